@@ -1,0 +1,106 @@
+package model
+
+import "cmp"
+
+// FunctionID names a function within its object: the symbol, with "#2", "#3" and so on
+// after it for the later ones of several functions that share a symbol.
+type FunctionID string
+
+// Function is one function and its frame.
+type Function struct {
+	// Name is the ELF symbol.
+	Name string     `json:"name"`
+	ID   FunctionID `json:"id"`
+	// Demangled is the readable form of a mangled Name, and otherwise empty.
+	Demangled string `json:"demangled,omitempty"`
+	Section   string `json:"section,omitempty"`
+	// Global says that the kernel verifies the function on its own, not as part of its callers.
+	Global bool `json:"global,omitempty"`
+	Position
+	Instructions InstructionIndex `json:"instructions,omitempty"`
+
+	// Frame is what the report's kernel counts: FullFrame, less FastcallBytes where it discounts them.
+	// It is a lower bound if there are Unknowns.
+	Frame FrameSize `json:"frame"`
+	// FullFrame is the deepest byte that can be accessed, rounded up to 8.
+	FullFrame FrameSize `json:"full_frame"`
+	// FastcallBytes is the part of FullFrame that only holds registers around bpf_fastcall calls.
+	FastcallBytes Bytes `json:"fastcall_bytes,omitempty"`
+	// Unknowns are the reasons why the frame, or what the function calls, cannot be bounded.
+	Unknowns []Unknown `json:"unknowns,omitempty"`
+
+	// Calls holds each callee once for each kind of call, at its first site.
+	Calls     []Call     `json:"calls"`
+	TailCalls []TailCall `json:"tail_calls"`
+
+	// Slots are ordered from the base register downwards. They are empty where only frames were collected.
+	Slots []Slot `json:"slots"`
+	// Peak is nil where lifetimes are not known.
+	Peak *Peak `json:"peak,omitempty"`
+	// Records are the places at which the compiler describes the frame to a runtime.
+	Records []Record `json:"records,omitempty"`
+}
+
+// Label returns the name to show to people.
+func (f *Function) Label() string { return cmp.Or(f.Demangled, string(f.ID)) }
+
+// Unknown is something that the object does not let us bound.
+type Unknown struct {
+	Reason      string           `json:"reason"`
+	Instruction InstructionIndex `json:"instruction"`
+	Position
+}
+
+// CallKind says how a function comes to run.
+type CallKind string
+
+// The kinds of call.
+const (
+	// CallDirect is a call instruction.
+	CallDirect CallKind = "direct"
+	// CallCallback is a function address that a helper such as bpf_loop calls before it returns.
+	CallCallback CallKind = "callback"
+	// CallAsync is a timer, workqueue or similar callback, which starts a chain of its own.
+	CallAsync CallKind = "async"
+	// CallException links a program to its exception callback, which starts a chain of its own.
+	CallException CallKind = "exception"
+)
+
+// StartsChain reports whether the callee runs on a fresh stack budget.
+func (k CallKind) StartsChain() bool { return k == CallAsync || k == CallException }
+
+// Call is an edge of the call graph. A call to a function that the object lacks is an [Unknown].
+type Call struct {
+	Callee      FunctionID       `json:"callee"`
+	Kind        CallKind         `json:"kind"`
+	Instruction InstructionIndex `json:"instruction"`
+	Position
+}
+
+// TailCall is one bpf_tail_call site. A site that may use several maps appears once for each.
+type TailCall struct {
+	// Map is the prog array's name, or empty if it is not known.
+	Map string `json:"map"`
+	// AnyIndex says that the index is not a constant or a small set of them.
+	AnyIndex bool `json:"any_index"`
+	// Targets has one entry for each possible index; with AnyIndex, for each that the object fills.
+	Targets []TailTarget `json:"targets"`
+	// Unresolved says that the call may land on an entry that only user space fills.
+	Unresolved  bool             `json:"unresolved"`
+	Instruction InstructionIndex `json:"instruction"`
+	Position
+}
+
+// TailTarget is an entry of a prog array.
+type TailTarget struct {
+	Index uint32 `json:"index"`
+	// Program is empty where the object leaves the entry to user space.
+	Program FunctionID `json:"program,omitempty"`
+}
+
+// Peak is the most bytes that are live at one instruction, and the first place where that happens.
+type Peak struct {
+	Bytes       Bytes            `json:"bytes"`
+	Instruction InstructionIndex `json:"instruction"`
+	Position
+}

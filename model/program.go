@@ -1,0 +1,99 @@
+package model
+
+// Program is a function that the kernel loads and verifies as a whole, with all that it calls.
+// A collector sets Name, ID and Section. The rest depends on the kernel.
+type Program struct {
+	Name string `json:"name"`
+	// ID is that of the program's own function.
+	ID      FunctionID `json:"id"`
+	Section string     `json:"section"`
+
+	// Depth is the weight of the heaviest chain, which is a lower bound if there are Unknowns.
+	Depth Bytes `json:"depth"`
+	Limit Bytes `json:"limit"`
+	// Headroom is Limit less Depth, so it is negative over the limit.
+	Headroom Bytes   `json:"headroom"`
+	Verdict  Verdict `json:"verdict"`
+	// Chain is the heaviest chain. It starts at the program, or at a callback that starts its own.
+	Chain
+	Violations []Violation `json:"violations"`
+	// Unknowns say why Depth cannot be bounded.
+	Unknowns []string `json:"unknowns,omitempty"`
+	// OldestKernel names the oldest rules that accept the program, or is empty if none do.
+	OldestKernel string `json:"oldest_kernel"`
+
+	// TailCallDepth is the length of the longest run of tail calls that the object resolves.
+	TailCallDepth int `json:"tail_call_depth"`
+	// TailCallBytes is what stays on the stack along TailCallRun, the run that leaves most.
+	TailCallBytes Bytes        `json:"tail_call_bytes"`
+	TailCallRun   []FunctionID `json:"tail_call_run"`
+	// TailCallCycle says that some run can go on until the kernel ends it.
+	TailCallCycle bool `json:"tail_call_cycle"`
+	// TailCallUnresolved says that some run reaches a target that user space fills in,
+	// which makes TailCallDepth and TailCallBytes lower bounds.
+	TailCallUnresolved bool `json:"tail_call_unresolved"`
+	// TailCalls holds the sites in the program and in all that it calls.
+	TailCalls []TailCallSite `json:"tail_calls"`
+
+	Advice []Advice `json:"advice"`
+}
+
+// Verdict is what the kernel's stack rules make of a program.
+type Verdict string
+
+// The verdicts.
+const (
+	Accepted Verdict = "accepted"
+	Rejected Verdict = "rejected"
+	// Undecided means that no rule is known to be broken, but the depth cannot be bounded.
+	Undecided Verdict = "unknown"
+)
+
+// Chain is a path through the call graph, outermost function first.
+type Chain struct {
+	// Names holds the symbol of each step.
+	Names []string `json:"chain"`
+	Steps []Step   `json:"steps"`
+}
+
+// Step is one function of a [Chain].
+type Step struct {
+	Function FunctionID `json:"function"`
+	Frame    Bytes      `json:"frame"`
+	// Counted is what the step adds to the chain: Frame as the kernel rounds it, or 0 if Private.
+	Counted Bytes `json:"counted"`
+	// Private says that the frame is on a private stack.
+	Private bool `json:"private,omitempty"`
+}
+
+// Rule names one of the verifier's checks.
+type Rule string
+
+// The rules.
+const (
+	RuleCombinedStack Rule = "combined-stack"
+	RuleTailCallStack Rule = "tail-call-stack"
+	RuleCallDepth     Rule = "call-depth"
+	RuleFrameSize     Rule = "frame-size"
+	RuleRecursion     Rule = "recursion"
+)
+
+// Violation is a broken rule, with the chain that breaks it worst.
+type Violation struct {
+	Rule Rule `json:"rule"`
+	// Bytes is the figure that the rule looks at, or the chain's weight for a rule that is not about bytes.
+	Bytes Bytes `json:"bytes"`
+	// Excess is how many bytes must go, or 0 for a rule that is not about bytes.
+	Excess Bytes `json:"excess"`
+	Chain
+	// Message says what is wrong in one sentence.
+	Message string `json:"message"`
+}
+
+// TailCallSite is a [TailCall] as one program reaches it.
+type TailCallSite struct {
+	Function FunctionID `json:"function"`
+	// Kept is the most that stays on the stack: the frames of Function's callers.
+	Kept Bytes `json:"kept"`
+	TailCall
+}

@@ -1,0 +1,67 @@
+// Package model is the neutral description of stack use that collectors build and exporters render.
+//
+// It is plain data, and its JSON encoding is the format of a saved report. A collector fills in what
+// the object holds: functions, calls, tail calls and slots. The sub-packages are pure computations on
+// that: verifier adds each program's depth and verdict for a kernel, advice says what to cut, budget
+// gates, and diff compares.
+package model
+
+// Schema is the version of the JSON format that this package describes.
+const Schema = 1
+
+// Report is everything that one run found.
+type Report struct {
+	Schema int `json:"schema"`
+	// Kernel is the version whose rules were applied, or empty where none apply.
+	Kernel     string       `json:"kernel"`
+	Objects    []Object     `json:"objects"`
+	Unreadable []Unreadable `json:"unreadable"`
+	// Omitted counts what narrowing took out of Objects.
+	Omitted Omitted `json:"omitted,omitzero"`
+}
+
+// Unreadable is an input that gave no object.
+type Unreadable struct {
+	Path  string `json:"path"`
+	Cause string `json:"cause"`
+}
+
+// Omitted counts the parts that a narrowed report leaves out.
+type Omitted struct {
+	Objects   int `json:"objects"`
+	Programs  int `json:"programs"`
+	Functions int `json:"functions"`
+}
+
+// Object is one compiled file.
+type Object struct {
+	Path string `json:"path"`
+	// RelativePath is the path below the folder that was given, with forward slashes,
+	// or the base name of a file that was given itself.
+	RelativePath string `json:"relative_path"`
+	// Warnings say what could not be worked out, and how to get it.
+	Warnings []string `json:"warnings"`
+	// Notes are facts about the file as a whole.
+	Notes     []string   `json:"notes,omitempty"`
+	Programs  []Program  `json:"programs"`
+	Functions []Function `json:"functions"`
+	// Layouts describe the structs and unions that occupy stack.
+	Layouts []Layout `json:"layouts,omitempty"`
+}
+
+// FunctionsByID indexes the object's functions.
+func (o *Object) FunctionsByID() map[FunctionID]*Function {
+	functions := make(map[FunctionID]*Function, len(o.Functions))
+	for i := range o.Functions {
+		functions[o.Functions[i].ID] = &o.Functions[i]
+	}
+	return functions
+}
+
+// Layout returns the layout with the given ID, or nil.
+func (o *Object) Layout(id LayoutID) *Layout {
+	if id < 1 || int(id) > len(o.Layouts) {
+		return nil
+	}
+	return &o.Layouts[id-1]
+}

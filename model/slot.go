@@ -1,0 +1,95 @@
+package model
+
+// Kind says what a range of a frame is used for.
+type Kind string
+
+// The kinds of slot. An occupant is one of the first three.
+const (
+	// KindVariable is a source variable that lives in memory.
+	KindVariable Kind = "variable"
+	// KindSpill is a register that the compiler saved for lack of others.
+	KindSpill Kind = "spill"
+	// KindTemporary is an unnamed object in memory.
+	KindTemporary Kind = "temporary"
+	// KindPadding is never accessed and belongs to no object.
+	KindPadding Kind = "padding"
+	// KindUnknown is what the object does not explain.
+	KindUnknown Kind = "unknown"
+)
+
+// BaseR10 is the base register of every BPF frame.
+const BaseR10 = "R10"
+
+// Slot is a byte range of a frame. Slots of one base register never overlap. Those of a BPF
+// function leave no gap from 0 down to at least its frame; they go further where the first bytes
+// of the lowest variable are never accessed.
+type Slot struct {
+	// Base is the register that Offset counts from.
+	Base      string     `json:"base"`
+	Offset    Offset     `json:"offset"`
+	Size      Bytes      `json:"size"`
+	Kind      Kind       `json:"kind"`
+	Occupants []Occupant `json:"occupants"`
+}
+
+// Largest returns the first of the slot's largest occupants, or nil if it has none.
+func (s *Slot) Largest() *Occupant {
+	var largest *Occupant
+	for i := range s.Occupants {
+		if largest == nil || s.Occupants[i].Size > largest.Size {
+			largest = &s.Occupants[i]
+		}
+	}
+	return largest
+}
+
+// Within returns how many of the slot's bytes lie in the top frame bytes below the base register.
+func (s *Slot) Within(frame Bytes) Bytes {
+	return max(0, Bytes(min(s.Offset.Add(s.Size), 0)-max(s.Offset, Offset(-frame))))
+}
+
+// Occupant is what lives in a slot at some time.
+type Occupant struct {
+	// Name is set only for a source variable, which may also be one that was spilled.
+	Name   string `json:"name,omitempty"`
+	Kind   Kind   `json:"kind"`
+	Offset Offset `json:"offset"`
+	Size   Bytes  `json:"size"`
+	Type   string `json:"type,omitempty"`
+	// Layout is set where the type is a struct or union, or an array of them.
+	Layout LayoutID `json:"layout,omitempty"`
+	// Position is where a variable is declared, or where anything else is first written.
+	Position
+	// Inlined holds the inlined calls that lead to Position, outermost first.
+	Inlined []InlinedCall `json:"inlined,omitempty"`
+	// Feeds holds the calls that are given the occupant's address.
+	Feeds []Feed `json:"feeds,omitempty"`
+	// Live holds the instructions from each write to the last read, in order. Where unsure it is longer.
+	Live []Interval `json:"live"`
+	// LiveUncertain says that Live includes accesses that may be those of another occupant of the same bytes.
+	LiveUncertain bool `json:"live_uncertain,omitempty"`
+}
+
+// Label returns the occupant's name, or its kind in brackets.
+func (o *Occupant) Label() string {
+	if o.Name != "" {
+		return o.Name
+	}
+	return "[" + string(o.Kind) + "]"
+}
+
+// InlinedCall is a function whose code was merged into its caller. Position is the call's.
+type InlinedCall struct {
+	Function string `json:"function"`
+	Position
+}
+
+// Feed is a use of an occupant's address as an argument.
+type Feed struct {
+	// Callee is a helper such as "bpf_map_update_elem", a kfunc, or a function of the object.
+	Callee string `json:"callee"`
+	// Argument counts from 1.
+	Argument int `json:"argument"`
+	// Map is the map that the same call is given, if any.
+	Map string `json:"map,omitempty"`
+}
