@@ -2,17 +2,61 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"os"
+	"os/signal"
+	"strings"
+	"syscall"
 
-	"github.com/spf13/cobra"
+	"github.com/bpfstack/bpfstack/exporters"
 )
 
+const (
+	exitDone        = 0
+	exitCheckFailed = 1
+	exitError       = 2
+)
+
+// errCheckFailed ends a command with exitCheckFailed and no message: its output has said why.
+var errCheckFailed = errors.New("check failed")
+
 func main() {
-	if newRootCommand().Execute() != nil {
-		os.Exit(2)
-	}
+	// A reader that stops early must not change the exit status of a check.
+	signal.Ignore(syscall.SIGPIPE)
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-func newRootCommand() *cobra.Command {
-	return &cobra.Command{Use: "bpfstack", Short: "Show where a BPF program's stack goes and whether the kernel will accept it"}
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return explain(stderr, root.Execute())
+}
+
+// explain prints one line for each error that err joins, and returns the gravest exit status.
+func explain(stderr io.Writer, err error) int {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		status := exitDone
+		for _, part := range joined.Unwrap() {
+			status = max(status, explain(stderr, part))
+		}
+		return status
+	}
+	switch {
+	case err == nil, isClosedPipe(err):
+		return exitDone
+	case errors.Is(err, errCheckFailed):
+		return exitCheckFailed
+	}
+	say(stderr, err.Error())
+	return exitError
+}
+
+// say prints one line on standard error, where a failure to write has nowhere to be reported.
+func say(stderr io.Writer, message string) {
+	_, _ = fmt.Fprintln(stderr, "bpfstack:", exporters.Printable(strings.TrimSpace(message)))
 }

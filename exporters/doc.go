@@ -1,0 +1,2 @@
+// Package exporters renders the model.
+package exporters
