@@ -1,12 +1,23 @@
 // Package collect turns compiled files into the model.
+//
+// [Paths] is the way in. It takes BPF objects, folders of them, programs that embed them, saved
+// reports and standard input, tells each by its first bytes, and reads them on all cores. [Object]
+// reads one BPF object from anything that has random access.
+//
+// A frame comes from the instructions alone, so it is the same with or without debug info. Names,
+// types and lines come from DWARF and BTF where the object has them, and an object's warnings say
+// what is missing. No kernel's rules are applied here: that is the job of model/verifier.
+//
+// No size or count in a file is trusted, and the same files always give the same report.
 package collect
 
 import (
-	"bytes"
+	"errors"
 	"io"
-	"os"
-	"path/filepath"
 
+	"github.com/bpfstack/bpfstack/collect/internal/embedded"
+	"github.com/bpfstack/bpfstack/collect/internal/input"
+	"github.com/bpfstack/bpfstack/collect/internal/saved"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -18,26 +29,74 @@ type Options struct {
 	DebugFiles []string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
-	// Progress, if set, is told of each input that is done.
+	// Progress, if set, is told of each file that is done, one call at a time.
 	Progress func(done, total int)
 }
 
-// Paths reads every input. One that cannot be read goes into the report's Unreadable list.
-// The programs of an object are not yet judged.
+// Paths reads every input, in order. One that cannot be read goes into the report's Unreadable list.
+//
+// A folder gives the BPF objects at any depth below it, sorted by name. A program gives those that
+// it embeds, with paths such as "execsnoop(execsnoop.bpf.c)". The programs of these objects are
+// not yet judged.
+//
+// A saved report gives its objects as they were saved, whatever the options, with its Unreadable
+// list and its Omitted counts. The report's Kernel is set only if every object comes from reports
+// that were judged for that one kernel.
 func Paths(paths []string, options Options) *model.Report {
-	report := &model.Report{Schema: model.Schema, Objects: []model.Object{}, Unreadable: []model.Unreadable{}}
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		var object model.Object
-		if err == nil {
-			object, err = Object(bytes.NewReader(data), int64(len(data)), options)
-		}
-		if err != nil {
-			report.Unreadable = append(report.Unreadable, model.Unreadable{Path: path, Cause: err.Error()})
-			continue
-		}
-		object.Path, object.RelativePath = path, filepath.Base(path)
-		report.Objects = append(report.Objects, object)
+	return input.Reader{
+		Collect:   func(file *input.File) (*model.Report, error) { return readFile(file, options) },
+		NoneFound: "no BPF object in this folder (to read a saved report or search a program, give its own path)",
+		Stdin:     options.Stdin,
+		Progress:  options.Progress,
+	}.Read(paths)
+}
+
+func readFile(file *input.File, options Options) (*model.Report, error) {
+	if file.InFolder && !wantedFromFolder(file) {
+		return nil, input.ErrPassOver
 	}
-	return report
+	kind, err := identify(file)
+	if err != nil {
+		return nil, err
+	}
+	contents, err := file.Contents()
+	if err != nil {
+		return nil, err
+	}
+	switch kind {
+	case savedReportFile:
+		return saved.Read(contents)
+	case nativeFile:
+		return readEmbedded(file, contents, options)
+	default:
+		report := &model.Report{}
+		appendObject(report, file.Path, file.RelativePath, contents, options)
+		return report, nil
+	}
+}
+
+func readEmbedded(file *input.File, contents *io.SectionReader, options Options) (*model.Report, error) {
+	objects, err := embedded.Find(contents)
+	if err != nil {
+		return nil, err
+	}
+	if len(objects) == 0 {
+		return nil, errors.New("native binary with no BPF object in it: BPF is compiled with `clang -target bpf`")
+	}
+	report := &model.Report{}
+	for _, object := range objects {
+		member := "(" + object.Name + ")"
+		appendObject(report, file.Path+member, file.RelativePath+member, object.SectionReader, options)
+	}
+	return report, nil
+}
+
+func appendObject(report *model.Report, path, relativePath string, contents *io.SectionReader, options Options) {
+	object, err := Object(contents, contents.Size(), options)
+	if err != nil {
+		report.Unreadable = append(report.Unreadable, input.Unreadable(path, err))
+		return
+	}
+	object.Path, object.RelativePath = path, relativePath
+	report.Objects = append(report.Objects, object)
 }

@@ -1,0 +1,112 @@
+package collect
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/collect/internal/input"
+	"github.com/bpfstack/bpfstack/collect/internal/saved"
+)
+
+// fileKind is a kind of file that [Paths] reads.
+type fileKind int
+
+const (
+	bpfObjectFile fileKind = iota + 1
+	// nativeFile is a program, library or archive, which may hold BPF objects.
+	nativeFile
+	savedReportFile
+)
+
+// elfMachineEnd is how much of an ELF header it takes to tell the machine.
+const elfMachineEnd = 20
+
+// nativeMagic starts PE, ar, and Mach-O in its 64-bit and universal forms.
+var nativeMagic = []string{"MZ", "!<arch>\n", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
+
+// mistakes are the files that people give in place of an object.
+var mistakes = []struct {
+	magic []string
+	cause string
+}{
+	{[]string{"BC\xc0\xde", "\xde\xc0\x17\x0b"}, "LLVM bitcode, not a BPF object: compile it with `llc -march=bpf -filetype=obj`"},
+	{[]string{"; ModuleID"}, "LLVM IR, not a BPF object: compile it with `llc -march=bpf -filetype=obj`"},
+	{[]string{"\x9f\xeb\x01", "\xeb\x9f\x01"}, "raw BTF, which holds types but no code: `bpfstack types` reads it"},
+	{[]string{"\x1f\x8b", "\x28\xb5\x2f\xfd", "\xfd7zXZ", "BZh", "PK\x03\x04"}, "compressed file, not a BPF object: unpack it first"},
+	{[]string{"version https://git-lfs"}, "Git LFS pointer, not a BPF object: fetch the file with `git lfs pull`"},
+}
+
+var looksLikeC = regexp.MustCompile(`(?m)^(\s*#\s*(include|define|pragma|ifn?def)\b|SEC\(|/[*/])`)
+
+// identify tells from its first bytes what a file is, or why it is of no use.
+func identify(file *input.File) (fileKind, error) {
+	head := file.Head
+	switch {
+	case len(head) == 0:
+		return 0, errors.New("empty file")
+	case endsInELFHeader(head):
+		return 0, errors.New("truncated ELF file: it ends within its header")
+	case isBPF(head):
+		return bpfObjectFile, nil
+	case hasMagic(head, elf.ELFMAG) || hasMagic(head, nativeMagic...):
+		return nativeFile, nil
+	case saved.Begins(head):
+		return savedReportFile, nil
+	}
+	for _, mistake := range mistakes {
+		if hasMagic(head, mistake.magic...) {
+			return 0, errors.New(mistake.cause)
+		}
+	}
+	if ext := path.Ext(file.RelativePath); ext == ".c" || ext == ".h" || looksLikeC.Match(head) && ext != ".rs" && ext != ".go" {
+		return 0, errors.New("C source, not a BPF object: compile it with `clang -target bpf -O2 -g -c`")
+	}
+	return 0, errors.New("not a BPF object, a program that embeds one, or a saved report")
+}
+
+// wantedFromFolder reports whether a file that a search found is, or was meant to be, a BPF object.
+// To pass over one that a failed build left behind would let a check pass by accident.
+func wantedFromFolder(file *input.File) bool {
+	switch name := file.RelativePath; path.Ext(name) {
+	case ".dwo", ".dwp":
+		return false // Split debug info has the header of an object, but no code.
+	case ".o":
+		if endsInELFHeader(file.Head) {
+			return true
+		}
+		// The names that libbpf's and bpf2go's builds give. Others may be native, whatever they are called.
+		for _, suffix := range []string{".bpf.o", "_bpfel.o", "_bpfeb.o"} {
+			if strings.HasSuffix(name, suffix) && !hasMagic(file.Head, elf.ELFMAG) {
+				return true
+			}
+		}
+	}
+	return isBPF(file.Head)
+}
+
+func endsInELFHeader(head []byte) bool {
+	return len(head) < elfMachineEnd && hasMagic(head, elf.ELFMAG[:min(len(head), len(elf.ELFMAG))])
+}
+
+func isBPF(head []byte) bool {
+	if len(head) < elfMachineEnd || !hasMagic(head, elf.ELFMAG) {
+		return false
+	}
+	// Either order will do, so that an object with a damaged header is still known for what it is.
+	machine := head[elfMachineEnd-2:]
+	return elf.Machine(binary.LittleEndian.Uint16(machine)) == elf.EM_BPF || elf.Machine(binary.BigEndian.Uint16(machine)) == elf.EM_BPF
+}
+
+func hasMagic(head []byte, magic ...string) bool {
+	for _, m := range magic {
+		if bytes.HasPrefix(head, []byte(m)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,135 @@
+// Package input finds the files that paths name, and hands each to a collector.
+//
+// It knows nothing of what the files hold. It searches folders, reads pipes, runs the collector
+// on all cores, and joins what comes back in the order of the paths.
+package input
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"runtime"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// ErrPassOver is what a collector returns for a file in a folder that is not of its kind.
+var ErrPassOver = errors.New("not an input")
+
+// Reader reads paths with one collector.
+type Reader struct {
+	// Collect reads one file, and is called for several at once. It sets the paths of the objects
+	// that it returns. An error other than [ErrPassOver] makes the file unreadable.
+	Collect func(*File) (*model.Report, error)
+	// NoneFound is the cause that is given for a folder in which Collect passed over every file.
+	NoneFound string
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// Progress, if set, is told of each file that is done, one call at a time.
+	Progress func(done, total int)
+}
+
+// Read joins the reports of all files. The result has a Kernel only if all that hold objects
+// have the same one.
+func (r Reader) Read(paths []string) *model.Report {
+	entries := expand(paths)
+	parts := r.collectAll(entries)
+
+	report := &model.Report{Schema: model.Schema, Objects: []model.Object{}, Unreadable: []model.Unreadable{}}
+	kernels := map[string]bool{}
+	seen := map[string]bool{}
+	fruitful := map[string]bool{}
+	for i, e := range entries {
+		part := parts[i]
+		if e.endsFolder && !fruitful[e.folder] {
+			part = failure(e.path, errors.New(r.NoneFound))
+		}
+		if part == nil {
+			continue
+		}
+		fruitful[e.folder] = true
+		if seen[e.identity()] {
+			continue
+		}
+		seen[e.identity()] = true
+		report.Objects = append(report.Objects, part.Objects...)
+		report.Unreadable = append(report.Unreadable, part.Unreadable...)
+		report.Omitted.Objects += part.Omitted.Objects
+		report.Omitted.Programs += part.Omitted.Programs
+		report.Omitted.Functions += part.Omitted.Functions
+		if len(part.Objects) > 0 || part.Kernel != "" {
+			kernels[part.Kernel] = true
+			report.Kernel = part.Kernel
+		}
+	}
+	if len(kernels) > 1 {
+		report.Kernel = ""
+	}
+	return report
+}
+
+func (r Reader) collectAll(entries []entry) []*model.Report {
+	var files []int
+	for i, e := range entries {
+		if !e.endsFolder {
+			files = append(files, i)
+		}
+	}
+	var (
+		parts = make([]*model.Report, len(entries))
+		group errgroup.Group
+		mutex sync.Mutex
+		done  int
+	)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, i := range files {
+		group.Go(func() error {
+			part, err := r.collect(entries[i])
+			if err != nil && !errors.Is(err, ErrPassOver) {
+				part = failure(entries[i].path, err)
+			}
+			parts[i] = part
+			if r.Progress != nil {
+				mutex.Lock()
+				defer mutex.Unlock()
+				done++
+				r.Progress(done, len(files))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Errors are in parts.
+	return parts
+}
+
+func (r Reader) collect(e entry) (*model.Report, error) {
+	if e.err != nil {
+		return nil, e.err
+	}
+	file, err := open(e, r.Stdin)
+	if err != nil {
+		if e.folder != "" && !e.namedAsObject() {
+			return nil, ErrPassOver
+		}
+		return nil, err
+	}
+	defer file.close()
+	return r.Collect(file)
+}
+
+func failure(path string, err error) *model.Report {
+	return &model.Report{Unreadable: []model.Unreadable{Unreadable(path, err)}}
+}
+
+// Unreadable words err as one line that does not repeat the path.
+func Unreadable(path string, err error) model.Unreadable {
+	var pathError *fs.PathError
+	if errors.As(err, &pathError) && pathError.Path == path {
+		err = pathError.Err
+	}
+	return model.Unreadable{Path: path, Cause: strings.ReplaceAll(err.Error(), "\n", "; ")}
+}
