@@ -27,6 +27,8 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    misspell:
+      ignore-rules: [rela] # the ELF section type
     nolintlint:
       require-explanation: true
       require-specific: true

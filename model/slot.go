@@ -30,6 +30,8 @@ type Slot struct {
 	Size      Bytes      `json:"size"`
 	Kind      Kind       `json:"kind"`
 	Occupants []Occupant `json:"occupants"`
+	// SizeUnknown says that Size is a lower bound, because only the start of an occupant is known.
+	SizeUnknown bool `json:"size_unknown,omitempty"`
 }
 
 // Largest returns the first of the slot's largest occupants, or nil if it has none.

@@ -31,9 +31,16 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 		return nil, fmt.Errorf("damaged ELF file: %w", err)
 	}
 	f := &File{File: parsed, source: source, size: uint64(size)}
-	table := f.SectionByType(elf.SHT_SYMTAB)
+	if f.Symbols, err = f.symbolTable(elf.SHT_SYMTAB, parsed.Symbols); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *File) symbolTable(kind elf.SectionType, read func() ([]elf.Symbol, error)) ([]elf.Symbol, error) {
+	table := f.SectionByType(kind)
 	if table == nil {
-		return f, nil
+		return nil, nil
 	}
 	if int(table.Link) >= len(f.Sections) {
 		return nil, errors.New("damaged symbol table: it has no names")
@@ -41,12 +48,11 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 	if err := errors.Join(f.checkSize(table), f.checkSize(f.Sections[table.Link])); err != nil {
 		return nil, fmt.Errorf("damaged symbol table: %w", err)
 	}
-	symbols, err := parsed.Symbols()
+	symbols, err := read()
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		return nil, fmt.Errorf("damaged symbol table: %w", err)
 	}
-	f.Symbols = append(make([]elf.Symbol, 1, len(symbols)+1), symbols...)
-	return f, nil
+	return append(make([]elf.Symbol, 1, len(symbols)+1), symbols...), nil
 }
 
 func (f *File) checkSize(s *elf.Section) error {

@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// Relocation is an entry of a 64-bit REL or RELA section.
+// Relocation is an entry of a REL or RELA section.
 type Relocation struct {
 	Offset uint64
 	Type   uint32
@@ -19,7 +19,7 @@ type Relocation struct {
 func (f *File) Relocate(target elf.SectionIndex, visit func(Relocation)) error {
 	for _, s := range f.Sections {
 		if (s.Type == elf.SHT_REL || s.Type == elf.SHT_RELA) && elf.SectionIndex(s.Info) == target {
-			if err := f.visitRelocations(s, visit); err != nil {
+			if err := f.visitRelocations(s, f.Symbols, visit); err != nil {
 				return fmt.Errorf("section %q: %w", s.Name, err)
 			}
 		}
@@ -28,10 +28,14 @@ func (f *File) Relocate(target elf.SectionIndex, visit func(Relocation)) error {
 }
 
 // visitRelocations streams, because relocations can be larger than the section that they patch.
-func (f *File) visitRelocations(s *elf.Section, visit func(Relocation)) error {
-	entrySize := uint64(16)
+func (f *File) visitRelocations(s *elf.Section, symbols []elf.Symbol, visit func(Relocation)) error {
+	wordSize := uint64(8)
+	if f.Class == elf.ELFCLASS32 {
+		wordSize = 4
+	}
+	entrySize := 2 * wordSize
 	if s.Type == elf.SHT_RELA {
-		entrySize = 24
+		entrySize += wordSize
 	}
 	if err := f.checkSize(s); err != nil {
 		return err
@@ -46,17 +50,30 @@ func (f *File) visitRelocations(s *elf.Section, visit func(Relocation)) error {
 		}
 		remaining -= uint64(len(chunk))
 		for ; len(chunk) > 0; chunk = chunk[entrySize:] {
-			info := f.ByteOrder.Uint64(chunk[8:])
-			index := int(elf.R_SYM64(info))
-			if index >= len(f.Symbols) {
-				return fmt.Errorf("a relocation names symbol %d of %d", index, len(f.Symbols))
+			r, index := f.decodeRelocation(chunk[:entrySize])
+			if uint64(index) >= uint64(len(symbols)) {
+				return fmt.Errorf("a relocation names symbol %d of %d", index, len(symbols))
 			}
-			r := Relocation{Offset: f.ByteOrder.Uint64(chunk), Type: elf.R_TYPE64(info), Symbol: &f.Symbols[index]}
-			if s.Type == elf.SHT_RELA {
-				r.Addend = int64(f.ByteOrder.Uint64(chunk[16:]))
-			}
+			r.Symbol = &symbols[index]
 			visit(r)
 		}
 	}
 	return nil
+}
+
+func (f *File) decodeRelocation(entry []byte) (r Relocation, symbol uint32) {
+	if f.Class == elf.ELFCLASS32 {
+		info := f.ByteOrder.Uint32(entry[4:])
+		r = Relocation{Offset: uint64(f.ByteOrder.Uint32(entry)), Type: elf.R_TYPE32(info)}
+		if len(entry) > 8 {
+			r.Addend = int64(int32(f.ByteOrder.Uint32(entry[8:])))
+		}
+		return r, elf.R_SYM32(info)
+	}
+	info := f.ByteOrder.Uint64(entry[8:])
+	r = Relocation{Offset: f.ByteOrder.Uint64(entry), Type: elf.R_TYPE64(info)}
+	if len(entry) > 16 {
+		r.Addend = int64(f.ByteOrder.Uint64(entry[16:]))
+	}
+	return r, elf.R_SYM64(info)
 }
