@@ -19,12 +19,14 @@ type Program struct {
 	Violations []Violation `json:"violations"`
 	// Unknowns say why Depth cannot be bounded.
 	Unknowns []string `json:"unknowns,omitempty"`
-	// OldestKernel names the oldest rules that accept the program, or is empty if none do.
+	// OldestKernel names the oldest rules that accept the program, or is empty if none do
+	// or there are Unknowns.
 	OldestKernel string `json:"oldest_kernel"`
 
 	// TailCallDepth is the length of the longest run of tail calls that the object resolves.
 	TailCallDepth int `json:"tail_call_depth"`
 	// TailCallBytes is what stays on the stack along TailCallRun, the run that leaves most.
+	// The run starts with the program itself, and is empty if no tail call is resolved.
 	TailCallBytes Bytes        `json:"tail_call_bytes"`
 	TailCallRun   []FunctionID `json:"tail_call_run"`
 	// TailCallCycle says that some run can go on until the kernel ends it.
@@ -61,6 +63,7 @@ type Step struct {
 	Function FunctionID `json:"function"`
 	Frame    Bytes      `json:"frame"`
 	// Counted is what the step adds to the chain: Frame as the kernel rounds it, or 0 if Private.
+	// A private frame that outweighs every chain is a chain by itself, and is then counted.
 	Counted Bytes `json:"counted"`
 	// Private says that the frame is on a private stack.
 	Private bool `json:"private,omitempty"`

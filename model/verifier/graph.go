@@ -1,0 +1,182 @@
+package verifier
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// graph is the part of an object's call graph that some programs reach. Callees come before their
+// callers, so one pass in order settles any question about all paths.
+type graph struct {
+	nodes    []node
+	position map[*model.Function]int
+	// weights caches the passes that hold for every program of the graph.
+	weights map[weighing]*weights
+}
+
+type node struct {
+	function *model.Function
+	// callees run on top of the node's frame. Calls that close a cycle are left out.
+	callees []int
+	// reenters is the first callee that closes a cycle, or none.
+	reenters int
+	// callbacks start chains of their own.
+	callbacks []int
+	unknowns  []string
+
+	// recursive says that the node or something below it reenters.
+	recursive bool
+	// notable says that the node or something below it holds anything that a [reach] lists.
+	notable bool
+}
+
+type functionIndex = map[model.FunctionID]*model.Function
+
+func newGraph(functions functionIndex, entries ...*model.Function) *graph {
+	roots := slices.Clone(entries)
+	sorted := newSorter(func(caller *model.Function) (callees []*model.Function) {
+		for _, call := range caller.Calls {
+			switch callee := functions[call.Callee]; {
+			case callee == nil:
+			case call.Kind.StartsChain():
+				roots = append(roots, callee)
+			default:
+				callees = append(callees, callee)
+			}
+		}
+		return callees
+	})
+	for i := 0; i < len(roots); i++ {
+		sorted.add(roots[i])
+	}
+
+	g := &graph{nodes: make([]node, len(sorted.order)), position: sorted.position, weights: map[weighing]*weights{}}
+	for at, function := range sorted.order {
+		g.nodes[at] = g.link(at, function, functions)
+	}
+	return g
+}
+
+func (g *graph) link(at int, function *model.Function, functions functionIndex) node {
+	n := node{function: function, reenters: none, unknowns: describeUnknowns(function)}
+	for _, call := range function.Calls {
+		switch callee, found := g.position[functions[call.Callee]]; {
+		case !found:
+			n.unknowns = append(n.unknowns, fmt.Sprintf("%s: calls %s, which the report lacks", function.Label(), call.Callee))
+		case call.Kind.StartsChain():
+			n.callbacks = append(n.callbacks, callee)
+		case callee < at:
+			n.callees = append(n.callees, callee)
+			n.recursive = n.recursive || g.nodes[callee].recursive
+			n.notable = n.notable || g.nodes[callee].notable
+		case n.reenters == none:
+			n.reenters, n.recursive = callee, true
+		}
+	}
+	n.notable = n.notable || len(n.unknowns)+len(n.callbacks)+len(function.TailCalls) > 0
+	return n
+}
+
+func describeUnknowns(function *model.Function) []string {
+	var texts []string
+	for _, unknown := range function.Unknowns {
+		texts = append(texts, function.Label()+": "+unknown.Reason)
+	}
+	if function.FullFrame == model.UnknownFrame && texts == nil {
+		texts = append(texts, function.Label()+": the size of the frame is not known")
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+// reach is what one program can get to, whatever the kernel.
+type reach struct {
+	*graph
+	// roots start chains: first the program, then the callbacks that it reaches.
+	roots []int
+	// notable holds the notable nodes that the roots reach, callers first.
+	notable   []int
+	tailCalls bool
+	recursive bool
+}
+
+// reach walks only towards notable nodes, so a program that has none costs nothing here.
+func (g *graph) reach(program *model.Function) *reach {
+	r := &reach{graph: g}
+	isRoot, seen := map[int]bool{}, map[int]bool{}
+	visit := func(at int) {
+		if g.nodes[at].notable && !seen[at] {
+			seen[at] = true
+			r.notable = append(r.notable, at)
+		}
+	}
+	addRoot := func(at int) {
+		if !isRoot[at] {
+			isRoot[at] = true
+			r.roots = append(r.roots, at)
+			r.recursive = r.recursive || g.nodes[at].recursive
+			visit(at)
+		}
+	}
+	addRoot(g.position[program])
+	for i := 0; i < len(r.notable); i++ {
+		n := &g.nodes[r.notable[i]]
+		r.tailCalls = r.tailCalls || len(n.function.TailCalls) > 0
+		for _, callee := range n.callees {
+			visit(callee)
+		}
+		for _, callback := range n.callbacks {
+			addRoot(callback)
+		}
+	}
+	slices.Sort(r.notable)
+	slices.Reverse(r.notable)
+	return r
+}
+
+// unknowns lists why the program's depth cannot be bounded.
+func (r *reach) unknowns() []string {
+	var texts []string
+	for _, at := range r.notable {
+		texts = append(texts, r.nodes[at].unknowns...)
+	}
+	if r.recursive {
+		texts = append(texts, "recursion has no bound; the depth counts each function once")
+	}
+	slices.Sort(texts)
+	return texts
+}
+
+// belowCallbacks marks what the program's callbacks reach, themselves included.
+func (r *reach) belowCallbacks() []bool {
+	below := make([]bool, len(r.nodes))
+	for _, at := range r.notable {
+		for _, callback := range r.nodes[at].callbacks {
+			below[callback] = true
+		}
+	}
+	for at, n := range slices.Backward(r.nodes) {
+		for _, callee := range n.callees {
+			below[callee] = below[callee] || below[at]
+		}
+	}
+	return below
+}
+
+// cycle returns a path from a root that ends by entering one of its functions again. The graph must be
+// the program's own: then the first recursive callee of each node is the way that the sort went.
+func (r *reach) cycle() []int {
+	first := func(among []int) int {
+		return among[slices.IndexFunc(among, func(at int) bool { return r.nodes[at].recursive })]
+	}
+	path := []int{first(r.roots)}
+	for {
+		n := &r.nodes[path[len(path)-1]]
+		if n.reenters != none {
+			return append(path, n.reenters)
+		}
+		path = append(path, first(n.callees))
+	}
+}

@@ -1,0 +1,29 @@
+package verifier
+
+import (
+	"slices"
+	"strings"
+)
+
+// attachKinds lists section names up to the first slash, from which loaders take a program's type.
+type attachKinds []string
+
+// tracingKinds are the kprobe, tracepoint, raw tracepoint, perf event and tracing programs, iterators
+// aside. struct_ops is absent because the subsystem asks for a private stack, which no object shows.
+var tracingKinds = attachKinds{
+	"kprobe", "kretprobe", "kprobe.multi", "kretprobe.multi", "kprobe.session", "ksyscall", "kretsyscall",
+	"uprobe", "uretprobe", "uprobe.multi", "uretprobe.multi", "uprobe.session", "usdt",
+	"uprobe.s", "uretprobe.s", "uprobe.multi.s", "uretprobe.multi.s", "uprobe.session.s", "usdt.s",
+	"tracepoint", "tp", "raw_tracepoint", "raw_tp", "tp_btf", "perf_event",
+	"fentry", "fexit", "fmod_ret", "fentry.s", "fexit.s", "fmod_ret.s",
+}
+
+// lastingKinds are those that still get a private stack in the kernels under development after 7.4.
+// Whether 7.4 itself keeps the others is unconfirmed, so its row takes the stricter reading.
+var lastingKinds = attachKinds{"perf_event", "kprobe.multi", "kretprobe.multi", "kprobe.session"}
+
+func (kinds attachKinds) include(section string) bool {
+	// A leading question mark only tells libbpf not to load the program unasked.
+	kind, _, _ := strings.Cut(strings.TrimPrefix(section, "?"), "/")
+	return slices.Contains(kinds, kind)
+}

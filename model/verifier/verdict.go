@@ -1,0 +1,108 @@
+package verifier
+
+import (
+	"fmt"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// trial is one program under one row of rules.
+type trial struct {
+	rules *rules
+	reach *reach
+	*weights
+}
+
+// bounds holds the rules that set a ceiling on a measure, in the order in which violations are listed.
+var bounds = []struct {
+	rule    model.Rule
+	measure measure
+	most    func(*rules) int64
+}{
+	{model.RuleFrameSize, frameBytes, func(r *rules) int64 { return int64(r.limit) }},
+	{model.RuleCombinedStack, chainBytes, func(r *rules) int64 { return int64(r.limit) }},
+	// Kept bytes are a sum of rounded frames, so the most that passes is one step below the limit.
+	{model.RuleTailCallStack, keptBytes, func(r *rules) int64 { return int64(TailCallStackLimit - r.rounding) }},
+	{model.RuleCallDepth, mostFrames, func(r *rules) int64 { return int64(r.frames) }},
+}
+
+func (t trial) withinBounds() bool {
+	for _, bound := range bounds {
+		if _, value := t.worst(t.reach.roots, bound.measure); value > bound.most(t.rules) {
+			return false
+		}
+	}
+	return true
+}
+
+// deepest returns the heaviest chain. A private frame is held to the limit alone, so one that outweighs
+// every chain is the answer by itself, as it is in the kernel's log.
+func (t trial) deepest() (model.Chain, model.Bytes) {
+	root, shared := t.worst(t.reach.roots, chainBytes)
+	owner, private := t.worst(t.reach.roots, privateBytes)
+	if private <= shared {
+		return t.chain(t.path(root, chainBytes))
+	}
+	path := t.path(owner, privateBytes)
+	chain, _ := t.chain(path[len(path)-1:])
+	chain.Steps[0].Counted = model.Bytes(private)
+	return chain, model.Bytes(private)
+}
+
+func (t trial) violations() []model.Violation {
+	violations := []model.Violation{}
+	if t.reach.recursive {
+		path := t.reach.cycle()
+		chain, weight := t.chain(path)
+		violations = append(violations, model.Violation{
+			Rule: model.RuleRecursion, Bytes: weight, Chain: chain,
+			Message: t.lastLabel(path) + " is recursive, which the kernel does not allow.",
+		})
+	}
+	for _, bound := range bounds {
+		root, value := t.worst(t.reach.roots, bound.measure)
+		if most := bound.most(t.rules); value > most {
+			violations = append(violations, t.violation(bound.rule, t.path(root, bound.measure), value, most))
+		}
+	}
+	return violations
+}
+
+func (t trial) violation(rule model.Rule, path []int, value, most int64) model.Violation {
+	chain, weight := t.chain(path)
+	v := model.Violation{Rule: rule, Bytes: model.Bytes(value), Excess: model.Bytes(value - most), Chain: chain}
+	switch rule {
+	case model.RuleFrameSize:
+		v.Message = fmt.Sprintf("The frame of %s is %d bytes, %d over the limit of %d.", t.lastLabel(path), value, v.Excess, most)
+	case model.RuleTailCallStack:
+		v.Message = fmt.Sprintf("The frames in front of the tail call in %s are %d bytes, %d too many to stay under %d.",
+			t.lastLabel(path), value, v.Excess, TailCallStackLimit)
+	case model.RuleCallDepth:
+		v.Bytes, v.Excess = weight, 0
+		v.Message = fmt.Sprintf("Calls nest %d frames deep, %d over the limit of %d.", value, value-most, most)
+	default:
+		v.Message = fmt.Sprintf("The call chain takes %d bytes, %d over the limit of %d.", value, v.Excess, most)
+	}
+	return v
+}
+
+func (t trial) lastLabel(path []int) string { return t.nodes[path[len(path)-1]].function.Label() }
+
+// tailCallSites lists the sites that the program reaches, callers first.
+func (t trial) tailCallSites() []model.TailCallSite {
+	sites := []model.TailCallSite{}
+	if !t.reach.tailCalls {
+		return sites
+	}
+	inFront := make(map[int]model.Bytes, len(t.reach.notable))
+	for _, at := range t.reach.notable {
+		n := &t.nodes[at]
+		for _, call := range n.function.TailCalls {
+			sites = append(sites, model.TailCallSite{Function: n.function.ID, Kept: inFront[at], TailCall: call})
+		}
+		for _, callee := range n.callees {
+			inFront[callee] = max(inFront[callee], inFront[at]+t.steps[at].Counted)
+		}
+	}
+	return sites
+}
