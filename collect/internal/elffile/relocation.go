@@ -12,7 +12,8 @@ type Relocation struct {
 	Type   uint32
 	Symbol *elf.Symbol
 	// Addend is zero in a REL section, where the addend is in the relocated bytes.
-	Addend int64
+	Addend    int64
+	HasAddend bool
 }
 
 // Relocate calls visit for each relocation of the section at index target, in the file's order.
@@ -54,7 +55,7 @@ func (f *File) visitRelocations(s *elf.Section, symbols []elf.Symbol, visit func
 			if uint64(index) >= uint64(len(symbols)) {
 				return fmt.Errorf("a relocation names symbol %d of %d", index, len(symbols))
 			}
-			r.Symbol = &symbols[index]
+			r.Symbol, r.HasAddend = &symbols[index], s.Type == elf.SHT_RELA
 			visit(r)
 		}
 	}

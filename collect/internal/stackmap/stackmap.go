@@ -1,0 +1,130 @@
+// Package stackmap reads the frames that LLVM describes in the .llvm_stackmaps section of an ELF file.
+//
+// A linker joins the tables of all compilation units into that one section, with no index,
+// so they are found by reading each to its end.
+package stackmap
+
+import (
+	"cmp"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/collect/internal/elffile"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+const sectionName = ".llvm_stackmaps"
+
+// ErrNoSection is returned for a file without stack maps.
+var ErrNoSection = errors.New("no " + sectionName + " section: the code has no stack map, patch point or statepoint, or --gc-sections dropped it")
+
+// described is an entry with the function that it belongs to.
+type described struct {
+	identity
+	entry
+}
+
+// Read describes the functions of every table. A bad table is a warning if one before it is
+// good, and otherwise an error. Read leaves the object's paths empty.
+func Read(file *elffile.File) (model.Object, error) {
+	sections := slices.DeleteFunc(slices.Clone(file.Sections), func(s *elf.Section) bool { return s.Name != sectionName })
+	if len(sections) == 0 {
+		return model.Object{}, ErrNoSection
+	}
+	symbols, err := newResolver(file, sections)
+	if err != nil {
+		return model.Object{}, err
+	}
+
+	var functions []described
+	tableCount, warnings := 0, []string{}
+	registers := registersOf(file.Machine)
+	for _, section := range sections {
+		data, err := file.Data(section)
+		if err != nil {
+			return model.Object{}, err
+		}
+		relocations, err := symbols.relocations(section)
+		if err != nil {
+			return model.Object{}, err
+		}
+		tables, err := parse(data, file.ByteOrder, registers)
+		tableCount += len(tables)
+		if err != nil && tableCount == 0 {
+			return model.Object{}, fmt.Errorf("%s: %w", sectionName, err)
+		} else if err != nil {
+			warnings = append(warnings, fmt.Sprintf("%s: %v; it and any tables after it are left out", sectionName, err))
+		}
+		for _, e := range slices.Concat(tables...) {
+			functions = append(functions, described{symbols.identify(e.address, relocations[section.Addr+e.at]), e})
+		}
+	}
+
+	slices.SortStableFunc(functions, compareFunctions)
+	return model.Object{
+		Warnings:  append(warnings, doubts(functions)...),
+		Notes:     []string{count(tableCount, "stack map table")},
+		Programs:  []model.Program{},
+		Functions: convert(functions),
+	}, nil
+}
+
+// compareFunctions gives namesakes the same order, and so the same IDs, in every link order.
+func compareFunctions(a, b described) int {
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.unit, b.unit),
+		slices.CompareFunc(a.records, b.records, func(a, b model.Record) int { return cmp.Compare(a.ID, b.ID) }),
+		cmp.Compare(a.frame, b.frame))
+}
+
+// doubts returns a warning for each name that is missing or may be wrong.
+func doubts(functions []described) []string {
+	var warnings []string
+	nameless := 0
+	first, reported := map[place]described{}, map[place]bool{}
+	for _, f := range functions {
+		if f.nameless {
+			nameless++
+		}
+		other, seen := first[f.start]
+		switch {
+		case f.start == place{}:
+		case !seen:
+			first[f.start] = f
+		case !reported[f.start] && (other.frame != f.frame || !reflect.DeepEqual(other.records, f.records)):
+			reported[f.start] = true
+			warnings = append(warnings, fmt.Sprintf("the tables disagree about %s: several functions have its address, as when a linker keeps one copy of a weak function or folds identical code", f.name))
+		}
+	}
+	if nameless > 0 {
+		warnings = append(warnings, fmt.Sprintf("no symbol for %s, shown by address; an unstripped file has the names", count(nameless, "function")))
+	}
+	return warnings
+}
+
+func convert(functions []described) []model.Function {
+	converted := make([]model.Function, len(functions))
+	namesakes := map[string]int{}
+	for i, f := range functions {
+		id := model.FunctionID(f.name)
+		if namesakes[f.name]++; namesakes[f.name] > 1 {
+			id = model.FunctionID(fmt.Sprintf("%s#%d", f.name, namesakes[f.name]))
+		}
+		converted[i] = model.Function{
+			Name: f.name, ID: id, Section: f.section, Position: model.Position{File: f.unit},
+			Frame: f.frame, FullFrame: f.frame,
+			Calls: []model.Call{}, TailCalls: []model.TailCall{},
+			Slots: slotsOf(f.records), Records: f.records,
+		}
+	}
+	return converted
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

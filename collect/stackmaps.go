@@ -1,0 +1,57 @@
+package collect
+
+import (
+	"debug/elf"
+	"errors"
+
+	"github.com/bpfstack/bpfstack/collect/internal/elffile"
+	"github.com/bpfstack/bpfstack/collect/internal/input"
+	"github.com/bpfstack/bpfstack/collect/internal/stackmap"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// StackMaps reads the LLVM stack maps of ELF objects, executables and shared libraries, from every
+// compilation unit that was linked in. A folder gives the files below it that have stack maps.
+//
+// The report's objects have functions but no programs, so there is nothing to judge.
+// Of the options, only Stdin and Progress apply.
+func StackMaps(paths []string, options Options) *model.Report {
+	return input.Reader{
+		Collect: func(file *input.File) (*model.Report, error) {
+			report, err := readStackMaps(file)
+			if file.InFolder && lacksStackMaps(err) {
+				return nil, input.ErrPassOver
+			}
+			return report, err
+		},
+		NoneFound: "no ELF file with stack maps in this folder",
+		Stdin:     options.Stdin,
+		Progress:  options.Progress,
+	}.Read(paths)
+}
+
+var errNotELF = errors.New("not an ELF object, executable or shared library")
+
+func lacksStackMaps(err error) bool {
+	return errors.Is(err, errNotELF) || errors.Is(err, stackmap.ErrNoSection)
+}
+
+func readStackMaps(file *input.File) (*model.Report, error) {
+	if !hasMagic(file.Head, elf.ELFMAG) {
+		return nil, errNotELF
+	}
+	contents, err := file.Contents()
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := elffile.Open(contents, contents.Size())
+	if err != nil {
+		return nil, err
+	}
+	object, err := stackmap.Read(parsed)
+	if err != nil {
+		return nil, err
+	}
+	object.Path, object.RelativePath = file.Path, file.RelativePath
+	return &model.Report{Objects: []model.Object{object}}, nil
+}
