@@ -2,7 +2,7 @@
 //
 // [Paths] is the way in. It takes BPF objects, folders of them, programs that embed them, saved
 // reports and standard input, tells each by its first bytes, and reads them on all cores. [Object]
-// reads one BPF object from anything that has random access.
+// reads one BPF object from anything that has random access. [StackMaps] reads native frames.
 //
 // A frame comes from the instructions alone, so it is the same with or without debug info. Names,
 // types and lines come from DWARF and BTF where the object has them, and an object's warnings say
@@ -12,7 +12,6 @@
 package collect
 
 import (
-	"errors"
 	"io"
 
 	"github.com/bpfstack/bpfstack/collect/internal/embedded"
@@ -27,6 +26,8 @@ type Options struct {
 	FramesOnly bool
 	// DebugFiles are the paths of unstripped or unlinked objects to take names from.
 	DebugFiles []string
+	// StackMaps lets a native ELF file that embeds no BPF object give its stack maps instead.
+	StackMaps bool
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// Progress, if set, is told of each file that is done, one call at a time.
@@ -81,7 +82,7 @@ func readEmbedded(file *input.File, contents *io.SectionReader, options Options)
 		return nil, err
 	}
 	if len(objects) == 0 {
-		return nil, errors.New("native binary with no BPF object in it: BPF is compiled with `clang -target bpf`")
+		return readWithoutBPF(file, contents, options)
 	}
 	report := &model.Report{}
 	for _, object := range objects {

@@ -3,6 +3,7 @@ package collect
 import (
 	"debug/elf"
 	"errors"
+	"io"
 
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
 	"github.com/bpfstack/bpfstack/collect/internal/input"
@@ -18,7 +19,7 @@ import (
 func StackMaps(paths []string, options Options) *model.Report {
 	return input.Reader{
 		Collect: func(file *input.File) (*model.Report, error) {
-			report, err := readStackMaps(file)
+			report, err := openStackMaps(file)
 			if file.InFolder && lacksStackMaps(err) {
 				return nil, input.ErrPassOver
 			}
@@ -36,7 +37,23 @@ func lacksStackMaps(err error) bool {
 	return errors.Is(err, errNotELF) || errors.Is(err, stackmap.ErrNoSection)
 }
 
-func readStackMaps(file *input.File) (*model.Report, error) {
+// readWithoutBPF reads a native file in which [Paths] found no BPF object.
+func readWithoutBPF(file *input.File, contents *io.SectionReader, options Options) (*model.Report, error) {
+	report, err := (*model.Report)(nil), errNotELF
+	if hasMagic(file.Head, elf.ELFMAG) {
+		report, err = readStackMaps(file, contents)
+	}
+	switch {
+	case options.StackMaps && !lacksStackMaps(err):
+		return report, err
+	case err == nil:
+		return nil, errors.New("native binary with no BPF object in it: `bpfstack stackmaps` reads its stack maps")
+	default:
+		return nil, errors.New("native binary with no BPF object in it: BPF is compiled with `clang -target bpf`")
+	}
+}
+
+func openStackMaps(file *input.File) (*model.Report, error) {
 	if !hasMagic(file.Head, elf.ELFMAG) {
 		return nil, errNotELF
 	}
@@ -44,6 +61,10 @@ func readStackMaps(file *input.File) (*model.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	return readStackMaps(file, contents)
+}
+
+func readStackMaps(file *input.File, contents *io.SectionReader) (*model.Report, error) {
 	parsed, err := elffile.Open(contents, contents.Size())
 	if err != nil {
 		return nil, err

@@ -18,13 +18,17 @@ Exit status: 0 done, 1 a check failed, 2 wrong usage or an input that could not 
 		Example:                    "  bpfstack report testdata/waste.o",
 		Args:                       rejectUnknownCommand,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Version:                    describeThisBuild(),
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
 	}
 	root.SetFlagErrorFunc(usageError)
+	root.SetVersionTemplate("bpfstack {{.Version}}\n")
 	root.AddCommand(
 		newReportCommand(),
+		newStackMapsCommand(),
+		newVersionCommand(),
 	)
 	return root
 }
