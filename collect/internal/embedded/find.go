@@ -43,7 +43,7 @@ func Find(program *io.SectionReader) ([]Object, error) {
 		}
 		for next = start; next-start < int64(min(n, windowSize)); {
 			skipped := bytes.Index(buffer[next-start:n], []byte(elf.ELFMAG))
-			if skipped < 0 {
+			if skipped < 0 || next-start+int64(skipped) >= windowSize {
 				break
 			}
 			next += int64(skipped)

@@ -1,0 +1,43 @@
+//go:build linux || darwin
+
+package input
+
+import (
+	"errors"
+	"os"
+	"syscall"
+	"testing"
+)
+
+func TestLinksAndPipesInAFolder(t *testing.T) {
+	enter(t, map[string]string{"out/real": "kernel=", "elsewhere/file": "kernel="})
+	if err := errors.Join(
+		os.Symlink("..", "out/loop"), os.Symlink("self", "out/self"), os.Symlink("../elsewhere/file", "out/link"),
+		os.Symlink("nothing", "out/broken"), os.Symlink("nothing", "out/broken.o"), os.Symlink("out", "result"),
+		syscall.Mkfifo("out/pipe.o", 0o600), os.Symlink("pipe.o", "out/to-pipe.o"),
+	); err != nil {
+		t.Fatal(err)
+	}
+	check(t, reader.Read([]string{"result"}), "result/link as link", "result/real as real", "result/broken.o: no such file or directory")
+}
+
+func TestNamedPipe(t *testing.T) {
+	enter(t, nil)
+	if err := syscall.Mkfifo("pipe", 0o600); err != nil {
+		t.Fatal(err)
+	}
+	written := make(chan error)
+	go func() { written <- os.WriteFile("pipe", []byte("kernel="), 0o600) }()
+	check(t, reader.Read([]string{"pipe"}), "pipe as pipe")
+	if err := <-written; err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestMissingAndOversizeFiles(t *testing.T) {
+	enter(t, map[string]string{"sparse": "kernel="})
+	if err := os.Truncate("sparse", MaxFileSize+1); err != nil {
+		t.Fatal(err)
+	}
+	check(t, reader.Read([]string{"sparse", "missing"}), "sparse: file is over the limit of 2 GiB", "missing: no such file or directory")
+}
