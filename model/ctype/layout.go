@@ -1,0 +1,187 @@
+package ctype
+
+import (
+	"math/bits"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// CacheLine is the size that layouts assume for a cache line.
+const CacheLine model.Bytes = 64
+
+// findHoles accounts for every bit that no member uses.
+func (t *Type) findHoles() {
+	// The members so far end at used, and the storage units of the last bit fields at reserved.
+	var used, reserved Bits
+	gapTo := func(next Bits) (model.Bytes, Bits) {
+		spare := max(0, min(reserved, next)-used)
+		return max(0, next-used-spare).Bytes(), spare
+	}
+	for i := range t.Members {
+		m := &t.Members[i]
+		m.Hole, m.BitHole = 0, 0
+		if i > 0 && m.Start > used {
+			previous := &t.Members[i-1]
+			previous.Hole, _ = gapTo(BitsOf(m.Offset()))
+			previous.BitHole = m.Start - used - BitsOf(previous.Hole)
+		}
+		used = max(used, m.End())
+		if unit := BitsOf(m.Type.Size); m.BitSize > 0 && unit > 0 {
+			reserved = max(reserved, (m.End()+unit-1)/unit*unit)
+		} else {
+			reserved = 0
+		}
+	}
+	t.Padding, t.BitPadding = gapTo(BitsOf(t.Size))
+}
+
+// findAlignment decides whether t is packed, which no format states. With infer, it also supplies
+// the aligned attributes that would explain gaps too wide for the members' types.
+func (t *Type) findAlignment(infer bool) {
+	natural := model.Bytes(1)
+	for i := range t.Members {
+		m := &t.Members[i]
+		natural = max(natural, m.Type.Align)
+		if m.BitSize > 0 {
+			t.Packed = t.Packed || m.BitOffset()+m.BitSize > BitsOf(m.Type.Size)
+		} else {
+			t.Packed = t.Packed || m.Offset()%m.Type.Align != 0
+		}
+	}
+	t.Packed = t.Packed || t.Size%natural != 0
+	if t.Packed {
+		natural = 1
+	}
+	if infer && t.Kind == Struct {
+		t.inferAttributes(natural)
+	}
+	t.Align = natural
+	if !infer {
+		for i := range t.Members {
+			t.Align = max(t.Align, t.Members[i].ForcedAlign)
+		}
+	}
+}
+
+func (t *Type) inferAttributes(natural model.Bytes) {
+	var end model.Bytes
+	for i := range t.Members {
+		m := &t.Members[i]
+		m.ForcedAlign = explainGap(end, m.Offset(), m.Type.Align)
+		end = max(end, m.Offset()+m.Type.Size)
+	}
+	t.inferredAlign = explainGap(end, t.Size, natural)
+}
+
+// explainGap returns an alignment above natural that leads from end to next, or zero.
+func explainGap(end, next, natural model.Bytes) model.Bytes {
+	if next <= end {
+		return 0
+	}
+	least := model.Bytes(1) << bits.Len64(uint64(next-end))
+	switch {
+	case least <= natural || next%least != 0:
+		return 0
+	case next%CacheLine == 0:
+		// Kernel code aligns to a cache line far more often than to anything smaller.
+		return max(least, CacheLine)
+	}
+	return least
+}
+
+// Summary holds the totals of a struct or union.
+type Summary struct {
+	CacheLines int `json:"cache_lines"`
+	// MemberBytes leaves out the bit fields, which are in MemberBits.
+	MemberBytes model.Bytes `json:"member_bytes"`
+	MemberBits  Bits        `json:"member_bits"`
+	Holes       int         `json:"holes"`
+	HoleBytes   model.Bytes `json:"hole_bytes"`
+	BitHoles    int         `json:"bit_holes"`
+	HoleBits    Bits        `json:"hole_bits"`
+	Padding     model.Bytes `json:"padding"`
+	BitPadding  Bits        `json:"bit_padding"`
+	// PaddedMembers counts the members that are structs with padding of their own.
+	PaddedMembers int         `json:"padded_members"`
+	MemberPadding model.Bytes `json:"member_padding"`
+	// ForcedAlignments counts the members with an aligned attribute, and ForcedHoles the holes before them.
+	ForcedAlignments int         `json:"forced_alignments"`
+	ForcedHoles      int         `json:"forced_holes"`
+	ForcedHoleBytes  model.Bytes `json:"forced_hole_bytes"`
+}
+
+// Summary adds up the members of t.
+func (t *Type) Summary() Summary {
+	s := Summary{CacheLines: int(t.Size.RoundUp(CacheLine) / CacheLine), Padding: t.Padding, BitPadding: t.BitPadding}
+	for i := range t.Members {
+		m := &t.Members[i]
+		if s.MemberBits += m.BitSize; m.BitSize == 0 {
+			s.MemberBytes += m.Type.Size
+		}
+		tally(&s.Holes, &s.HoleBytes, m.Hole)
+		tally(&s.BitHoles, &s.HoleBits, m.BitHole)
+		tally(&s.PaddedMembers, &s.MemberPadding, m.InnerPadding())
+		if m.ForcedAlign > 0 {
+			s.ForcedAlignments++
+			if i > 0 {
+				tally(&s.ForcedHoles, &s.ForcedHoleBytes, t.Members[i-1].Hole)
+			}
+		}
+	}
+	return s
+}
+
+func tally[T model.Bytes | Bits](count *int, sum *T, amount T) {
+	if amount > 0 {
+		*count++
+		*sum += amount
+	}
+}
+
+// InnerPadding returns the padding of a member that is declared as a struct.
+func (m *Member) InnerPadding() model.Bytes {
+	if m.Type.Kind != Struct {
+		return 0
+	}
+	return m.Type.Padding
+}
+
+// AlignAttribute returns the value of t's aligned attribute, stated or inferred, or zero.
+func (t *Type) AlignAttribute() model.Bytes { return max(t.ForcedAlign, t.inferredAlign) }
+
+// reordered returns a struct with its members in the order of [model.Layout.Packed], or t itself
+// where that saves nothing. Base classes have no order to choose.
+func (t *Type) reordered() *Type {
+	if t.Kind != Struct {
+		return t
+	}
+	layout := model.Layout{Size: t.Size, Align: max(t.Align, t.AlignAttribute())}
+	for i := range t.Members {
+		m := &t.Members[i]
+		if m.Inherited {
+			return t
+		}
+		align := max(m.Type.Align, m.Type.Underlying().AlignAttribute())
+		if t.Packed {
+			align = 1
+		}
+		align = max(align, m.ForcedAlign)
+		layout.Align = max(layout.Align, align)
+		layout.Members = append(layout.Members, model.Member{
+			Offset: model.Offset(m.Offset()), Size: m.Type.Size, Align: align,
+			BitOffset: int(m.BitOffset()), BitSize: int(m.BitSize),
+		})
+	}
+	packed, order := layout.PackedOrder()
+	if packed.Size == t.Size {
+		return t
+	}
+	result := *t
+	result.Size, result.Members = packed.Size, make([]Member, len(order))
+	for i, placed := range packed.Members {
+		result.Members[i] = t.Members[order[i]]
+		result.Members[i].Start = BitsOf(model.Bytes(placed.Offset)) + Bits(placed.BitOffset)
+	}
+	result.findHoles()
+	return &result
+}

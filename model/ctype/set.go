@@ -1,0 +1,111 @@
+package ctype
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// Source is a format of debug info.
+type Source string
+
+// The sources. DWARF states aligned attributes; from BTF they are inferred.
+const (
+	BTF   Source = "btf"
+	DWARF Source = "dwarf"
+)
+
+const (
+	// maxDepth bounds how deeply types nest.
+	maxDepth = 256
+	// maxSize keeps every sum of sizes in bits far from overflow.
+	maxSize model.Bytes = 1 << 40
+)
+
+var errTooDeep = fmt.Errorf("it is nested more than %d levels deep, or contains itself", maxDepth)
+
+// Set is the types of one file.
+type Set struct {
+	source    Source
+	types     []*Type
+	functions []*Type
+}
+
+// NewSet checks and completes types, which must hold every node of the graph, in the order in which
+// they are to be listed. Functions holds the type of each function that the file defines.
+func NewSet(source Source, types, functions []*Type) (*Set, error) {
+	set := &Set{source: source, types: types, functions: functions}
+	for _, t := range types {
+		if err := set.measure(t, 1); err != nil {
+			return nil, fmt.Errorf("%s: %w", describe(t), err)
+		}
+	}
+	return set, nil
+}
+
+func describe(t *Type) string {
+	if t.Name == "" || t.Kind == Pointer || t.Kind == Qualifier {
+		return "an unnamed " + string(t.Kind)
+	}
+	return fmt.Sprintf("%s %.100q", t.Kind, t.Name)
+}
+
+// measure completes t after all that it holds by value.
+func (s *Set) measure(t *Type, depth int) error {
+	if depth+t.height > maxDepth+1 || depth > maxDepth {
+		return errTooDeep
+	}
+	if t.height > 0 {
+		return nil
+	}
+	height := 0
+	visit := func(part *Type) error {
+		err := s.measure(part, depth+1)
+		height = max(height, part.height)
+		return err
+	}
+	if !plausible(t.Size) || !plausible(t.ForcedAlign) {
+		return errors.New("its size or alignment is out of range")
+	}
+	switch t.Kind {
+	case Typedef, Qualifier, Array:
+		if err := visit(t.Target); err != nil {
+			return err
+		}
+		t.Size, t.Align = t.Target.Size, max(t.Align, t.Target.Align)
+		if t.Kind == Array {
+			if t.Count < 0 || t.Count > int64(maxSize/max(t.Size, 1)) {
+				return fmt.Errorf("an array of %d elements is too large", t.Count)
+			}
+			t.Size *= model.Bytes(t.Count)
+		}
+		if t.Kind == Typedef {
+			// Only a typedef's attribute can lower an alignment.
+			t.Align = cmp.Or(t.ForcedAlign, t.Align)
+		}
+	case Struct, Union:
+		for i := range t.Members {
+			m := &t.Members[i]
+			if err := visit(m.Type); err != nil {
+				return err
+			}
+			if m.Start < 0 || m.Start > BitsOf(t.Size) || m.BitSize < 0 || !plausible(m.BitSize.Bytes()) || !plausible(m.ForcedAlign) {
+				return fmt.Errorf("member %.100q lies outside its %s", m.Name, t.Kind)
+			}
+		}
+		// Rust lists members in the source's order, not in memory's.
+		slices.SortStableFunc(t.Members, func(a, b Member) int { return cmp.Compare(a.Start, b.Start) })
+		t.findHoles()
+		t.findAlignment(s.source == BTF)
+	default:
+		t.Align = cmp.Or(t.Align, min(max(t.Size&-t.Size, 1), 16))
+	}
+	t.Align = max(t.Align, t.ForcedAlign)
+	t.height = height + 1
+	return nil
+}
+
+func plausible(size model.Bytes) bool { return size >= 0 && size <= maxSize }
