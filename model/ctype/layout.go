@@ -20,7 +20,7 @@ func (t *Type) findHoles() {
 	for i := range t.Members {
 		m := &t.Members[i]
 		m.Hole, m.BitHole = 0, 0
-		if i > 0 && m.Start > used {
+		if i > 0 && m.Start > used && !t.Members[i-1].Type.Unsized {
 			previous := &t.Members[i-1]
 			previous.Hole, _ = gapTo(BitsOf(m.Offset()))
 			previous.BitHole = m.Start - used - BitsOf(previous.Hole)
@@ -32,7 +32,9 @@ func (t *Type) findHoles() {
 			reserved = 0
 		}
 	}
-	t.Padding, t.BitPadding = gapTo(BitsOf(t.Size))
+	if last := len(t.Members) - 1; !t.Partial && (last < 0 || !t.Members[last].Type.Unsized) {
+		t.Padding, t.BitPadding = gapTo(BitsOf(t.Size))
+	}
 }
 
 // findAlignment decides whether t is packed, which no format states. With infer, it also supplies
@@ -152,13 +154,13 @@ func (t *Type) AlignAttribute() model.Bytes { return max(t.ForcedAlign, t.inferr
 // reordered returns a struct with its members in the order of [model.Layout.Packed], or t itself
 // where that saves nothing. Base classes have no order to choose.
 func (t *Type) reordered() *Type {
-	if t.Kind != Struct {
+	if t.Kind != Struct || t.Partial {
 		return t
 	}
 	layout := model.Layout{Size: t.Size, Align: max(t.Align, t.AlignAttribute())}
 	for i := range t.Members {
 		m := &t.Members[i]
-		if m.Inherited {
+		if m.Inherited || m.Type.Unsized {
 			return t
 		}
 		align := max(m.Type.Align, m.Type.Underlying().AlignAttribute())

@@ -70,17 +70,20 @@ func (s *Set) measure(t *Type, depth int) error {
 	if !plausible(t.Size) || !plausible(t.ForcedAlign) {
 		return errors.New("its size or alignment is out of range")
 	}
+	t.Unsized = t.Incomplete && t.Size == 0
 	switch t.Kind {
 	case Typedef, Qualifier, Array:
 		if err := visit(t.Target); err != nil {
 			return err
 		}
-		t.Size, t.Align = t.Target.Size, max(t.Align, t.Target.Align)
+		t.Size, t.Align, t.Unsized = t.Target.Size, t.Target.Align, t.Target.Unsized
 		if t.Kind == Array {
 			if t.Count < 0 || t.Count > int64(maxSize/max(t.Size, 1)) {
 				return fmt.Errorf("an array of %d elements is too large", t.Count)
 			}
-			t.Size *= model.Bytes(t.Count)
+			if t.Size *= model.Bytes(t.Count); t.Vector {
+				t.Align = max(t.Align, t.Size)
+			}
 		}
 		if t.Kind == Typedef {
 			// Only a typedef's attribute can lower an alignment.

@@ -45,6 +45,10 @@ type Type struct {
 	ForcedAlign model.Bytes
 	// Incomplete marks a struct, union or enum that is declared but not defined.
 	Incomplete bool
+	// Partial marks a C++ class with a virtual base, which has no fixed place and is not among Members.
+	Partial bool
+	// Vector marks an array that is aligned as a whole.
+	Vector bool
 	// Target is what a typedef, qualifier, pointer or array refers to, or what a function returns.
 	Target *Type
 	// Count is the length of an array.
@@ -54,7 +58,7 @@ type Type struct {
 	Parameters  []*Type
 	Variadic    bool
 
-	// The rest is worked out by [NewSet]. A collector may set the Align of a base type or a vector.
+	// The rest is worked out by [NewSet]. A collector may set the Align of a base type or an enum.
 
 	Align model.Bytes
 	// Packed says that the members lie closer than their types allow.
@@ -62,6 +66,10 @@ type Type struct {
 	// Padding follows the last member. BitPadding is the unused end of the last bit field's storage unit.
 	Padding    model.Bytes
 	BitPadding Bits
+
+	// Unsized says that Size is unknown, because the file leaves out a definition. C++ compilers
+	// do that even for a type that is held by value.
+	Unsized bool
 
 	// inferredAlign is apart from Align, so that one guess does not lead to another in the types around.
 	inferredAlign model.Bytes
