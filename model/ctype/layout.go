@@ -69,8 +69,11 @@ func (t *Type) inferAttributes(natural model.Bytes) {
 	var end model.Bytes
 	for i := range t.Members {
 		m := &t.Members[i]
-		m.ForcedAlign = explainGap(end, m.Offset(), m.Type.Align)
-		end = max(end, m.Offset()+m.Type.Size)
+		// A member of no size is a marker, and the attribute goes to what it marks.
+		if m.Type.Size > 0 {
+			m.ForcedAlign = explainGap(end, m.Offset(), m.Type.Align)
+			end = max(end, m.Offset()+m.Type.Size)
+		}
 	}
 	t.inferredAlign = explainGap(end, t.Size, natural)
 }

@@ -66,9 +66,14 @@ type Entry struct {
 	Member string
 }
 
-// Defined returns the type whose body a layout of the entry shows: the entry's own,
-// or that of the unnamed struct, union or enum to which a typedef gives its name.
-func (e *Entry) Defined() *Type { return defined(e.Type) }
+// Defined returns the type whose body a layout of the entry shows: the entry's own, or that of the
+// unnamed struct, union or enum to which a typedef gives its name. With expand, it may have a name.
+func (e *Entry) Defined(expand bool) *Type {
+	if underlying := e.Type.Underlying(); expand && underlying.HasBody() {
+		return underlying
+	}
+	return defined(e.Type)
+}
 
 func defined(t *Type) *Type {
 	if t.Kind == Typedef && t.Target.Name == "" && t.Target.HasBody() {
@@ -127,8 +132,10 @@ func layouts(types []*Type, query Query) ([]Entry, error) {
 		}
 		entry := Entry{Type: t}
 		if query.Reorder {
-			entry.Type = defined(t).reordered()
-			if defined(t) != t {
+			shown := entry.Defined(query.Expand)
+			if entry.Type = shown.reordered(); entry.Type == shown {
+				entry.Type = t
+			} else if shown != t {
 				entry.Type = &Type{Kind: Typedef, Name: t.Name, Target: entry.Type, Size: entry.Type.Size, Align: t.Align}
 			}
 			entry.Saved = t.Size - entry.Type.Size

@@ -5,7 +5,11 @@
 // out sizes, alignments and holes. [Set.Ask] gives an [Answer] for an exporter to render.
 package ctype
 
-import "github.com/bpfstack/bpfstack/model"
+import (
+	"strconv"
+
+	"github.com/bpfstack/bpfstack/model"
+)
 
 // Kind says what sort of type a [Type] is.
 type Kind string
@@ -102,6 +106,14 @@ type Enumerator struct {
 	// Value is in two's complement where Signed.
 	Value  uint64
 	Signed bool
+}
+
+// Decimal returns the value as text.
+func (e Enumerator) Decimal() string {
+	if e.Signed {
+		return strconv.FormatInt(int64(e.Value), 10)
+	}
+	return strconv.FormatUint(e.Value, 10)
 }
 
 // HasMembers reports whether t is a struct or a union.
