@@ -25,4 +25,9 @@ type Format[T any] struct {
 type Options struct {
 	// Color allows terminal colours.
 	Color bool
+	// All stops text and Markdown from shortening long lists.
+	All bool
+	// Table is the part of a report that CSV holds. The default is the programs,
+	// or the functions of a report that has no programs.
+	Table Table
 }

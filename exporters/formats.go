@@ -5,6 +5,10 @@ import "github.com/bpfstack/bpfstack/model"
 // ReportFormats returns the formats of a report.
 func ReportFormats() []Format[*model.Report] {
 	return []Format[*model.Report]{
-		jsonFormat[*model.Report](),
+		textFormat(reportDocument),
+		{Name: "json", Extensions: []string{".json"}, Exporter: Func[*model.Report](writeReportJSON)},
+		csvFormat(reportTable),
+		markdownFormat(reportDocument),
+		{Name: "folded", Extensions: []string{".folded", ".collapsed"}, Exporter: Func[*model.Report](writeFolded)},
 	}
 }

@@ -90,3 +90,7 @@ func (o *outputs[T]) write(cmd *cobra.Command, result T, options exporters.Optio
 	}
 	return errors.Join(failures...)
 }
+
+func (o *outputs[T]) uses(format string) bool {
+	return slices.ContainsFunc(o.targets, func(target target[T]) bool { return target.format.Name == format })
+}

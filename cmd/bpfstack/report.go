@@ -2,28 +2,84 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/exporters"
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/narrow"
 )
 
 func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "report PATH...",
-		Short:   "Report each program's stack depth and where the bytes go",
-		Example: "  bpfstack report testdata/waste.o",
-		Args:    withUsage(cobra.MinimumNArgs(1)),
+		Use:   "report PATH...",
+		Short: "Report each program's stack depth and where the bytes go",
+		Long: `Report each program's stack depth, limit and verdict, its worst call chain, and what
+occupies every frame. A PATH is an object, a folder, a program that embeds objects, a
+saved JSON report, or - for standard input.
+
+The exit status is 0 even if the kernel would reject a program: "check" is the gate.`,
+		Example: `  bpfstack report testdata/waste.o
+  bpfstack report --kernel 6.12 --program 'staged_*' testdata/waste.o
+  bpfstack report --top 5 -o stack.md -o stack.json testdata
+  bpfstack report --format csv --table slots testdata/waste.o`,
+		Args: withUsage(cobra.MinimumNArgs(1)),
 	}
-	inputs := addLoaderFlags(cmd)
-	outputs := addOutputFlags(cmd, exporters.ReportFormats())
+	inputs, kernel, view := addLoaderFlags(cmd), addKernelFlag(cmd), addReportFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		report := inputs.load(cmd, paths, collect.Options{})
-		if len(report.Objects) == 0 {
+		if len(report.Objects) == 0 && len(report.Unreadable) > 0 {
 			return unreadable(report)
 		}
-		return errors.Join(outputs.write(cmd, report, exporters.Options{}), unreadable(report))
+		err := kernel.judge(report)
+		if err == nil {
+			err = view.show(cmd, report)
+		}
+		return errors.Join(err, unreadable(report))
 	}
 	return cmd
+}
+
+// reportFlags choose what is shown of a report, how and where.
+type reportFlags struct {
+	outputs *outputs[*model.Report]
+	choice  narrow.Choice
+	options exporters.Options
+}
+
+func addReportFlags(cmd *cobra.Command) *reportFlags {
+	r := &reportFlags{outputs: addOutputFlags(cmd, exporters.ReportFormats())}
+	tables := []string{string(exporters.ProgramsTable), string(exporters.FunctionsTable), string(exporters.SlotsTable)}
+	addProgramFlag(cmd, &r.choice.Globs)
+	cmd.Flags().Var((*topFlag)(&r.choice.Top), "top", "keep only the `N` deepest programs")
+	cmd.Flags().BoolVar(&r.options.All, "all", false, "shorten no list in text and Markdown")
+	cmd.Flags().StringVar((*string)(&r.options.Table), "table", "", "write `TABLE` as CSV: "+strings.Join(tables, ", ")+" (default programs)")
+	completeFlag(cmd, "table", oneOf(tables...))
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		switch err := r.outputs.resolve(); {
+		case err != nil, r.options.Table == "":
+			return err
+		case !slices.Contains(tables, string(r.options.Table)):
+			return fmt.Errorf("unknown table %q: choose from %s", r.options.Table, strings.Join(tables, ", "))
+		case !r.outputs.uses("csv"):
+			return errors.New("--table chooses what CSV holds: add --format csv or -o FILE.csv")
+		}
+		return nil
+	}
+	return r
+}
+
+func (r *reportFlags) show(cmd *cobra.Command, report *model.Report) error {
+	if err := narrowReport(report, r.choice); err != nil {
+		return err
+	}
+	// These two formats have no room for a note.
+	if note := exporters.OmissionNote(report.Omitted); note != "" && (r.outputs.uses("csv") || r.outputs.uses("folded")) {
+		say(cmd.ErrOrStderr(), note)
+	}
+	return r.outputs.write(cmd, report, r.options)
 }

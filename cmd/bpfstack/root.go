@@ -27,6 +27,9 @@ Exit status: 0 done, 1 a check failed, 2 wrong usage or an input that could not 
 	root.SetVersionTemplate("bpfstack {{.Version}}\n")
 	root.AddCommand(
 		newReportCommand(),
+		newCollectionCommand(),
+		newProgramCommand(),
+		newListCommand(),
 		newTypesCommand(),
 		newStackMapsCommand(),
 		newVersionCommand(),

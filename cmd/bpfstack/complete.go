@@ -1,0 +1,48 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bpfstack/bpfstack/collect"
+	"github.com/bpfstack/bpfstack/exporters"
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/verifier"
+)
+
+func completeKernels(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var kernels []cobra.Completion
+	for _, kernel := range verifier.Kernels() {
+		kernels = append(kernels, cobra.CompletionWithDesc(kernel.String(), kernel.Summary()))
+	}
+	return kernels, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+// completePrograms offers the programs in the paths that are already on the command line.
+func completePrograms(_ *cobra.Command, paths []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return completions(programNames(peek(paths)), prefix), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeObjectThenFunction completes the arguments OBJ NAME.
+func completeObjectThenFunction(_ *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	switch len(args) {
+	case 0:
+		return nil, cobra.ShellCompDirectiveDefault
+	case 1:
+		return completions(functionNames(peek(args)), prefix), cobra.ShellCompDirectiveNoFileComp
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
+}
+
+// peek reads no more than names need, and never waits for standard input.
+func peek(paths []string) *model.Report {
+	return collect.Paths(paths, collect.Options{FramesOnly: true, Stdin: strings.NewReader("")})
+}
+
+func completions(names []string, prefix string) []cobra.Completion {
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !strings.HasPrefix(name, prefix) || exporters.Printable(name) != name
+	})
+}

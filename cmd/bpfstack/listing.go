@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bpfstack/bpfstack/collect"
+	"github.com/bpfstack/bpfstack/exporters"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+func newCollectionCommand() *cobra.Command {
+	return asListing(&cobra.Command{
+		Use:     "collection OBJ",
+		Aliases: []string{"coll", "c"},
+		Short:   "List each function's frame, largest first, as stackwhere does",
+		Example: "  bpfstack collection testdata/waste.o",
+	}, 1, 1)
+}
+
+func newProgramCommand() *cobra.Command {
+	return asListing(&cobra.Command{
+		Use:     "program OBJ NAME",
+		Aliases: []string{"prog", "p"},
+		Short:   "List what one function keeps at each offset, as stackwhere does",
+		Example: "  bpfstack program --call-stack testdata/waste.o staged_for_map",
+	}, 2, 2)
+}
+
+func newListCommand() *cobra.Command {
+	return asListing(&cobra.Command{
+		Use:     "list OBJ [NAME]",
+		Aliases: []string{"l"},
+		Short:   `Do as "collection", or with a name as "program"`,
+		Example: "  bpfstack list testdata/waste.o\n  bpfstack list --json testdata/waste.o digest",
+	}, 1, 2)
+}
+
+// asListing completes a command whose arguments are an object and perhaps a function.
+func asListing(cmd *cobra.Command, leastArgs, mostArgs int) *cobra.Command {
+	var listing exporters.Listing
+	cmd.Args = withUsage(cobra.RangeArgs(leastArgs, mostArgs))
+	cmd.Flags().BoolVarP(&listing.JSON, "json", "j", false, "write JSON")
+	if mostArgs > 1 {
+		cmd.Flags().BoolVar(&listing.CallStack, "call-stack", false, "show the inlined calls that lead to each entry")
+		cmd.ValidArgsFunction = completeObjectThenFunction
+	}
+	inputs, kernel := addLoaderFlags(cmd), addKernelFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		report := inputs.load(cmd, args[:1], collect.Options{FramesOnly: len(args) == 1})
+		if err := errors.Join(unreadable(report), kernel.judge(report)); err != nil {
+			return err
+		}
+		if len(report.Objects) != 1 {
+			return fmt.Errorf("%s holds %d objects, and a listing is of one: use 'bpfstack report'", args[0], len(report.Objects))
+		}
+		if len(args) == 1 {
+			return writeTo(cmd, standardStream, func(w io.Writer, _ bool) error { return listing.Collection(w, report) })
+		}
+		function := findFunction(&report.Objects[0], args[1])
+		if function == nil {
+			return withSuggestions(fmt.Errorf("%s has no function %q", args[0], args[1]), args[1], functionNames(report))
+		}
+		for _, unknown := range function.Unknowns {
+			say(cmd.ErrOrStderr(), fmt.Sprintf("warning: %s may use more stack: %s", function.Label(), unknown.Reason))
+		}
+		return writeTo(cmd, standardStream, func(w io.Writer, _ bool) error { return listing.Function(w, function) })
+	}
+	return cmd
+}
+
+func findFunction(object *model.Object, name string) *model.Function {
+	for i := range object.Functions {
+		if function := &object.Functions[i]; string(function.ID) == name || function.Label() == name {
+			return function
+		}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package exporters
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"runtime"
+	"sync"
+)
+
+// jsonPiece encodes one stretch of a document.
+type jsonPiece func(*jsonBuffer)
+
+// writePieces encodes on all cores and writes in order. The workers take the pieces in rotation and
+// pass the right to write around a ring, along with the first error, so each needs only one buffer.
+func writePieces(w io.Writer, pieces []jsonPiece) error {
+	turns := make([]chan error, min(2*runtime.GOMAXPROCS(0), len(pieces)))
+	for i := range turns {
+		turns[i] = make(chan error, 1)
+	}
+	turns[0] <- nil
+	var workers sync.WaitGroup
+	for worker := range turns {
+		workers.Go(func() {
+			out := newJSONBuffer()
+			var err error
+			for i := worker; i < len(pieces); i += len(turns) {
+				if out.Reset(); err == nil {
+					pieces[i](out)
+				}
+				if err = cmp.Or(<-turns[worker], out.err); err == nil {
+					_, err = w.Write(out.Bytes())
+				}
+				turns[(worker+1)%len(turns)] <- err
+			}
+		})
+	}
+	workers.Wait()
+	return <-turns[len(pieces)%len(turns)]
+}
+
+// jsonDepth is a level of indentation.
+type jsonDepth int
+
+// The depth of the braces of each kind of value.
+const (
+	reportDepth jsonDepth = 2 * iota
+	objectDepth
+	functionDepth
+	slotDepth
+)
+
+func (d jsonDepth) indent() string { return "                "[:2*d] }
+
+// jsonBuffer collects text and keeps the first error.
+type jsonBuffer struct {
+	bytes.Buffer
+	encoder *json.Encoder
+	err     error
+}
+
+func newJSONBuffer() *jsonBuffer {
+	out := &jsonBuffer{}
+	out.encoder = json.NewEncoder(&out.Buffer)
+	out.encoder.SetEscapeHTML(false)
+	return out
+}
+
+// encode writes a value without the ending given, which must include the encoder's newline.
+func (b *jsonBuffer) encode(value any, ending string) {
+	if err := b.encoder.Encode(value); err != nil {
+		b.err = err
+		return
+	}
+	b.Truncate(b.Len() - len(ending))
+}
+
+// hidden, as a field beside an embedded struct, takes the struct's field of the same name out.
+type hidden *struct{}
+
+// openStruct writes a struct with a field on each line, and leaves off the closing brace.
+func (b *jsonBuffer) openStruct(depth jsonDepth, value any) {
+	b.encoder.SetIndent(depth.indent(), "  ")
+	b.encode(value, "\n"+depth.indent()+"}\n")
+	b.encoder.SetIndent("", "")
+}
+
+func (b *jsonBuffer) closeStruct(depth jsonDepth) { b.WriteString("\n" + depth.indent() + "}") }
+
+// openList starts a further field of the struct at depth.
+func (b *jsonBuffer) openList(depth jsonDepth, name string) {
+	b.WriteString(",\n" + (depth + 1).indent() + `"` + name + `": [`)
+}
+
+func (b *jsonBuffer) closeList(depth jsonDepth, length int) {
+	if length > 0 {
+		b.WriteString("\n" + (depth + 1).indent())
+	}
+	b.WriteByte(']')
+}
+
+// startEntry begins the line of a list's entry.
+func (b *jsonBuffer) startEntry(depth jsonDepth, index int) {
+	if index > 0 {
+		b.WriteByte(',')
+	}
+	b.WriteByte('\n')
+	b.WriteString(depth.indent())
+}
+
+// listOfLines adds a field to the struct at depth, with each entry on a line.
+func listOfLines[T any](b *jsonBuffer, depth jsonDepth, name string, entries []T) {
+	b.openList(depth, name)
+	for i := range entries {
+		b.startEntry(depth+2, i)
+		b.encode(&entries[i], "\n")
+	}
+	b.closeList(depth, len(entries))
+}

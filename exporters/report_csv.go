@@ -1,0 +1,125 @@
+package exporters
+
+import (
+	"strings"
+
+	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// Table names a part of a report that is one rectangle.
+type Table string
+
+// The tables of a report.
+const (
+	ProgramsTable  Table = "programs"
+	FunctionsTable Table = "functions"
+	SlotsTable     Table = "slots"
+)
+
+// csvListSeparator goes between the entries of a list in one cell.
+const csvListSeparator = ";"
+
+func reportTable(report *model.Report, options Options) *table.Table {
+	ranked := rank(report.Objects)
+	switch {
+	case options.Table == SlotsTable:
+		return slotsCSV(ranked.functions)
+	case options.Table == FunctionsTable, options.Table == "" && len(ranked.programs) == 0:
+		return functionsCSV(ranked.functions)
+	}
+	return programsCSV(ranked.programs, report.Kernel)
+}
+
+// csvTable returns a table whose titles are separated by spaces.
+func csvTable(titles string) *table.Table {
+	var columns []table.Column
+	for title := range strings.FieldsSeq(titles) {
+		columns = append(columns, table.Left(title))
+	}
+	return table.New(columns...)
+}
+
+func csvList[T any](items []T, text func(T) string) table.Cell {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return table.Text(strings.Join(texts, csvListSeparator))
+}
+
+func programsCSV(programs []rankedProgram, kernel string) *table.Table {
+	rows := csvTable(`object program section kernel depth lower_bound limit headroom verdict oldest_kernel chain violations
+		tail_call_depth tail_call_bytes tail_call_cycle tail_call_unresolved unknowns`)
+	for _, p := range programs {
+		rows.Add(table.Text(p.object.Path), table.Text(p.ID), table.Text(p.Section), table.Text(kernel),
+			table.Number(p.Depth), table.Bool(p.unbounded()), table.Number(p.Limit), table.Number(p.Headroom),
+			table.Text(p.Verdict), table.Text(p.OldestKernel),
+			csvList(p.Steps, func(step model.Step) string { return string(step.Function) }),
+			csvList(p.Violations, func(violation model.Violation) string { return string(violation.Rule) }),
+			table.Number(p.TailCallDepth), table.Number(p.TailCallBytes), table.Bool(p.TailCallCycle), table.Bool(p.TailCallUnresolved),
+			table.Text(strings.Join(p.Unknowns, csvListSeparator)))
+	}
+	return rows
+}
+
+func functionsCSV(functions []rankedFunction) *table.Table {
+	rows := csvTable("object function demangled frame lower_bound peak_live variable spill temporary padding unknown file line")
+	for _, f := range functions {
+		var frame table.Cell
+		if f.Frame != model.UnknownFrame {
+			frame = table.Number(f.Frame)
+		}
+		cells := []table.Cell{
+			table.Text(f.object.Path), table.Text(f.ID), table.Text(f.Demangled), frame, table.Bool(f.Unbounded()), peakCell(f.Function),
+		}
+		bytes := frameByKind(f.Function)
+		for _, kind := range slotKinds {
+			cells = append(cells, table.Number(bytes[kind]))
+		}
+		rows.Add(append(cells, table.Text(f.File), nonZero(f.Line))...)
+	}
+	return rows
+}
+
+// slotsCSV has a row for each occupant, or for a slot that has none. Only a slot's first row, that of
+// its largest occupant, has frame_bytes, so that the column can be summed.
+func slotsCSV(functions []rankedFunction) *table.Table {
+	rows := csvTable(`object function base offset size kind frame_bytes
+		name type occupant_kind occupant_offset occupant_size file line inlined feeds`)
+	for _, f := range functions {
+		counted := map[*model.Slot]model.Bytes{}
+		for _, share := range f.Shares() {
+			counted[share.Slot] = share.Bytes
+		}
+		for i := range f.Slots {
+			slot := &f.Slots[i]
+			add := func(bytes model.Bytes, occupant *model.Occupant) {
+				rows.Add(append([]table.Cell{
+					table.Text(f.object.Path), table.Text(f.ID), table.Text(slot.Base),
+					table.Number(slot.Offset), table.Number(slot.Size), table.Text(slot.Kind), table.Number(bytes),
+				}, occupantCSV(occupant)...)...)
+			}
+			largest := slot.Largest()
+			add(counted[slot], largest)
+			for j := range slot.Occupants {
+				if occupant := &slot.Occupants[j]; occupant != largest {
+					add(0, occupant)
+				}
+			}
+		}
+	}
+	return rows
+}
+
+func occupantCSV(o *model.Occupant) []table.Cell {
+	if o == nil {
+		return nil
+	}
+	return []table.Cell{
+		table.Text(o.Name), table.Text(o.Type), table.Text(o.Kind), table.Number(o.Offset), table.Number(o.Size),
+		table.Text(o.File), nonZero(o.Line),
+		csvList(o.Inlined, func(call model.InlinedCall) string { return call.Function }),
+		csvList(o.Feeds, func(feed model.Feed) string { return feed.Callee }),
+	}
+}

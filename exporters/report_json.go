@@ -1,0 +1,97 @@
+package exporters
+
+import (
+	"io"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// writeReportJSON streams a report, indented down to the slot and with one occupant on a line.
+// It means the same as json.Marshal(report), but for empty lists in place of nil ones.
+func writeReportJSON(w io.Writer, report *model.Report, _ Options) error {
+	pieces := []jsonPiece{func(out *jsonBuffer) { out.openReport(report) }}
+	for i := range report.Objects {
+		object := &report.Objects[i]
+		pieces = append(pieces, func(out *jsonBuffer) { out.openObject(object, i) })
+		for j := range object.Functions {
+			pieces = append(pieces, func(out *jsonBuffer) { out.function(&object.Functions[j], j) })
+		}
+		pieces = append(pieces, func(out *jsonBuffer) { out.closeObject(object) })
+	}
+	pieces = append(pieces, func(out *jsonBuffer) {
+		out.closeList(reportDepth, len(report.Objects))
+		out.WriteString("\n}\n")
+	})
+	return writePieces(w, pieces)
+}
+
+func (b *jsonBuffer) openReport(report *model.Report) {
+	head := *report
+	head.Unreadable = orEmpty(head.Unreadable)
+	b.openStruct(reportDepth, struct {
+		*model.Report
+		Objects hidden `json:"objects,omitempty"`
+	}{Report: &head})
+	b.openList(reportDepth, "objects")
+}
+
+func (b *jsonBuffer) openObject(object *model.Object, index int) {
+	head := *object
+	head.Warnings, head.Programs, head.Layouts = orEmpty(head.Warnings), filled(head.Programs, fillProgram), nil
+	b.startEntry(objectDepth, index)
+	b.openStruct(objectDepth, struct {
+		*model.Object
+		Functions hidden `json:"functions,omitempty"`
+	}{Object: &head})
+	b.openList(objectDepth, "functions")
+}
+
+func (b *jsonBuffer) closeObject(object *model.Object) {
+	b.closeList(objectDepth, len(object.Functions))
+	if len(object.Layouts) > 0 {
+		listOfLines(b, objectDepth, "layouts", filled(object.Layouts, fillLayout))
+	}
+	b.closeStruct(objectDepth)
+}
+
+func (b *jsonBuffer) function(function *model.Function, index int) {
+	head := *function
+	head.Records = nil
+	b.startEntry(functionDepth, index)
+	b.openStruct(functionDepth, struct {
+		*model.Function
+		Calls     hidden `json:"calls,omitempty"`
+		TailCalls hidden `json:"tail_calls,omitempty"`
+		Slots     hidden `json:"slots,omitempty"`
+	}{Function: &head})
+	listOfLines(b, functionDepth, "calls", function.Calls)
+	listOfLines(b, functionDepth, "tail_calls", filled(function.TailCalls, fillTailCall))
+	b.openList(functionDepth, "slots")
+	for i := range function.Slots {
+		b.startEntry(slotDepth, i)
+		b.slot(&function.Slots[i])
+	}
+	b.closeList(functionDepth, len(function.Slots))
+	if len(function.Records) > 0 {
+		listOfLines(b, functionDepth, "records", filled(function.Records, fillRecord))
+	}
+	b.closeStruct(functionDepth)
+}
+
+func (b *jsonBuffer) slot(slot *model.Slot) {
+	b.encode(struct {
+		*model.Slot
+		Occupants hidden `json:"occupants,omitempty"`
+	}{Slot: slot}, "}\n")
+	b.WriteString(`,"occupants":[`)
+	for i := range slot.Occupants {
+		occupant := &slot.Occupants[i]
+		if occupant.Live == nil {
+			occupant = new(*occupant)
+			occupant.Live = []model.Interval{}
+		}
+		b.startEntry(slotDepth+1, i)
+		b.encode(occupant, "\n")
+	}
+	b.WriteString("]}")
+}

@@ -1,0 +1,78 @@
+package exporters
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// chainArrow goes between a caller and its callee.
+const chainArrow = " → "
+
+// quantity returns "1 program" or "2 programs".
+func quantity[N table.Integer](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// figure writes a number, marked if it is only a lower bound.
+func figure[N table.Integer](n N, lowerBound bool) string {
+	if lowerBound {
+		return fmt.Sprintf("≥%d", n)
+	}
+	return fmt.Sprintf("%d", n)
+}
+
+// nonZero leaves the cell empty for 0, so that the figures that matter stand out.
+func nonZero[N table.Integer](n N) table.Cell {
+	if n == 0 {
+		return table.Cell{}
+	}
+	return table.Number(n)
+}
+
+// abridge joins at most limit items and counts the rest.
+func abridge(items []string, separator string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, separator)
+	}
+	return strings.Join(items[:limit], separator) + separator + strconv.Itoa(len(items)-limit) + " more"
+}
+
+func verdictCell(verdict model.Verdict) table.Cell {
+	tones := map[model.Verdict]table.Tone{model.Accepted: table.Good, model.Rejected: table.Bad, model.Undecided: table.Warning}
+	return table.Text(verdict).With(tones[verdict])
+}
+
+// fileLine returns "FILE:LINE", or as much of it as is known.
+func fileLine(position model.Position) string {
+	if position.File == "" || position.Line == 0 {
+		return position.File
+	}
+	return position.File + ":" + strconv.Itoa(position.Line)
+}
+
+// OmissionNote says in one sentence what narrowing took out of a report. It is empty if nothing was.
+func OmissionNote(omitted model.Omitted) string {
+	var parts []string
+	for _, part := range []struct {
+		count int
+		noun  string
+	}{{omitted.Objects, "object"}, {omitted.Programs, "program"}, {omitted.Functions, "function"}} {
+		if part.count > 0 {
+			parts = append(parts, quantity(part.count, part.noun))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return "This report is narrowed. Left out: " + strings.Join(parts, ", ") + "."
+}
+
+// capitalized makes a title of one of our own words.
+func capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }

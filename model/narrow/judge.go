@@ -1,0 +1,42 @@
+package narrow
+
+import (
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/verifier"
+)
+
+// Judge is [verifier.Judge] for a report that may have been narrowed. A run of tail calls goes on
+// through the programs that narrowing took out, whose functions it kept for this purpose.
+func Judge(report *model.Report, kernel verifier.Kernel) {
+	listed := make([]int, len(report.Objects))
+	for i := range report.Objects {
+		object := &report.Objects[i]
+		listed[i] = len(object.Programs)
+		if report.Omitted.Programs > 0 {
+			object.Programs = slices.Concat(object.Programs, unlistedTargets(object))
+		}
+	}
+	verifier.Judge(report, kernel)
+	for i := range report.Objects {
+		report.Objects[i].Programs = slices.Clip(report.Objects[i].Programs[:listed[i]])
+	}
+}
+
+func unlistedTargets(object *model.Object) []model.Program {
+	unlisted := object.FunctionsByID()
+	for _, program := range object.Programs {
+		delete(unlisted, program.ID)
+	}
+	var programs []model.Program
+	for i := range object.Functions {
+		for _, id := range tailTargets(&object.Functions[i]) {
+			if target := unlisted[id]; target != nil {
+				programs = append(programs, model.Program{Name: target.Name, ID: id, Section: target.Section})
+				delete(unlisted, id)
+			}
+		}
+	}
+	return programs
+}
