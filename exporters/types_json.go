@@ -23,6 +23,7 @@ type typeView struct {
 
 	// Type is what a typedef stands for.
 	Type        string         `json:"type,omitempty"`
+	Align       model.Bytes    `json:"align,omitempty"`
 	Packed      bool           `json:"packed,omitempty"`
 	ForcedAlign model.Bytes    `json:"forced_align,omitempty"`
 	Saved       *model.Bytes   `json:"saved,omitempty"`
@@ -81,6 +82,9 @@ func viewTypes(answer *ctype.Answer) []typeView {
 		case ctype.Layouts:
 			t := entry.Defined(answer.Expand)
 			view.bodyView, view.Packed, view.ForcedAlign = viewBody(t, 0, answer.Expand), t.Packed, t.AlignAttribute()
+			if !t.Unsized {
+				view.Align = entry.Type.Align
+			}
 			if entry.Type.Kind == ctype.Typedef {
 				view.Type = entry.Type.Target.Spelling()
 			}

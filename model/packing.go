@@ -70,11 +70,14 @@ func (l *Layout) PackedOrder() (Layout, []int) {
 	if l.Union || !l.explained(order) {
 		return *l, order
 	}
-	tight := l.tightOrder()
-	if packed := l.arrange(tight); packed.Size < l.Size {
-		return packed, tight
+	best := *l
+	// The order that moves the fewest members wins a tie.
+	for _, candidate := range [][]int{l.filledOrder(), l.tightOrder()} {
+		if packed := l.arrange(candidate); candidate != nil && packed.Size < best.Size {
+			best, order = packed, candidate
+		}
 	}
-	return *l, order
+	return best, order
 }
 
 // explained reports whether the C rules put the members where they are.
@@ -109,6 +112,47 @@ func (l *Layout) arrange(order []int) Layout {
 	}
 	result.Size = free.wholeBytes().RoundUp(max(1, l.Align))
 	return result
+}
+
+// filledOrder keeps the present order, but for members that move up into a hole. It returns nil
+// for a struct so long that the search would be slow.
+func (l *Layout) filledOrder() []int {
+	const maxMembers = 1024
+	if len(l.Members) > maxMembers {
+		return nil
+	}
+	var order []int
+	var free bitCount
+	taken := make([]bool, len(l.Members))
+	for i := 0; i < len(l.Members); {
+		if taken[i] {
+			i++
+			continue
+		}
+		next, placed := i, l.place(l.Members[i], free)
+		if placed.start() > free && !l.continuesBitFields(i) {
+			next = l.filler(i, free, placed.start(), taken)
+			placed = l.place(l.Members[next], free)
+		}
+		order, taken[next], free = append(order, next), true, placed.end()
+	}
+	return order
+}
+
+// filler returns a member after index that fits between free and limit, or else index. Best is the
+// first that has a hole after it, since moving it may close two; next best is the last.
+func (l *Layout) filler(index int, free, limit bitCount, taken []bool) int {
+	found := index
+	for i := index; i < len(l.Members) && l.Members[i].Size > 0; i++ {
+		member := &l.Members[i]
+		if placed := l.place(*member, free); taken[i] || member.BitSize > 0 || placed.end() > limit {
+			continue
+		}
+		if found = i; i+1 < len(l.Members) && l.Members[i+1].start() > member.end() {
+			break
+		}
+	}
+	return found
 }
 
 // tightOrder takes, each time, the most aligned of the members that leave the smallest gap.

@@ -23,14 +23,14 @@ func TestHolesAndPacking(t *testing.T) {
 		size    Bytes
 	}{
 		{"plain", Layout{Size: 24, Align: 8, Members: []Member{scalar("a", 0, 1), scalar("b", 8, 8), scalar("c", 16, 2)}},
-			[]Hole{{1, 1, 7}}, 6, "bca", 16},
+			[]Hole{{1, 1, 7}}, 6, "acb", 16},
 		{"hole that no order removes", Layout{Size: 16, Align: 8, Members: []Member{scalar("a", 0, 1), scalar("b", 8, 8)}},
 			[]Hole{{1, 1, 7}}, 0, "ab", 16},
 		{"union", Layout{Union: true, Size: 8, Align: 4, Members: []Member{{Name: "a", Size: 5, Align: 1}, scalar("b", 0, 4)}},
 			nil, 3, "ab", 8},
 		{"bit fields", Layout{Size: 24, Align: 8, Members: []Member{
 			bitField("a", 0, 4, 0, 3), bitField("b", 0, 4, 3, 6), scalar("c", 8, 8), scalar("d", 16, 2)}},
-			[]Hole{{2, 2, 6}}, 6, "cabd", 16},
+			[]Hole{{2, 2, 6}}, 6, "abdc", 16},
 		{"packed", Layout{Size: 10, Align: 1, Members: []Member{scalar("a", 0, 1), scalar("b", 1, 8), scalar("c", 9, 1)}},
 			nil, 0, "abc", 10},
 		{"over-aligned member", Layout{Size: 32, Align: 16, Members: []Member{
@@ -40,7 +40,7 @@ func TestHolesAndPacking(t *testing.T) {
 			[]Hole{{1, 8, 8}, {2, 20, 4}}, 0, "abc", 32},
 		{"flexible array", Layout{Size: 24, Align: 8, Members: []Member{
 			scalar("a", 0, 1), scalar("b", 8, 8), scalar("c", 16, 1), {Name: "d", Offset: 24, Align: 8}}},
-			[]Hole{{1, 1, 7}, {3, 17, 7}}, 0, "bacd", 16},
+			[]Hole{{1, 1, 7}, {3, 17, 7}}, 0, "acbd", 16},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if holes := c.layout.Holes(); !reflect.DeepEqual(holes, c.holes) {

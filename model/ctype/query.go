@@ -104,9 +104,7 @@ func (s *Set) Ask(query Query) (*Answer, error) {
 	case MemberCounts:
 		answer.Entries = counted(types, func(t *Type) int { return len(t.Members) })
 	case MethodCounts:
-		counts := s.methodCounts()
-		answer.Entries = counted(types, func(t *Type) int { return counts[fingerprint(t)] })
-		answer.Entries = slices.DeleteFunc(answer.Entries, func(e Entry) bool { return e.Count == 0 })
+		answer.Entries = s.methodCounts(types)
 	case Containers, PointersTo:
 		answer.Entries, err = s.users(types, query)
 	default:
@@ -153,31 +151,39 @@ func counted(types []*Type, count func(*Type) int) []Entry {
 	return entries
 }
 
-// methodCounts counts parameters by the fingerprint of the struct that they point to.
-func (s *Set) methodCounts() map[uint64]int {
-	byType := map[*Type]int{}
+// methodCounts lists the types in the order in which functions first take a pointer to them.
+func (s *Set) methodCounts(types []*Type) []Entry {
+	chosen := map[uint64]*Type{}
+	// A unit that only declares a struct means the first one of that name.
+	byName := map[string]*Type{}
+	for _, t := range slices.Backward(types) {
+		chosen[fingerprint(t)], byName[t.Title()] = t, t
+	}
+	var entries []Entry
+	position := map[*Type]int{}
+	meaning := map[*Type]*Type{}
 	for _, function := range s.functions {
 		for _, parameter := range function.Parameters {
-			if parameter.Kind == Pointer && parameter.Target.Kind == Struct {
-				byType[parameter.Target]++
+			target := parameter.Target
+			if parameter.Kind != Pointer || target.Kind != Struct {
+				continue
 			}
+			if _, known := meaning[target]; !known {
+				if meaning[target] = chosen[fingerprint(target)]; target.Incomplete {
+					meaning[target] = byName[target.Title()]
+				}
+			}
+			t := meaning[target]
+			if t == nil {
+				continue
+			}
+			if _, listed := position[t]; !listed {
+				position[t], entries = len(entries), append(entries, Entry{Type: t})
+			}
+			entries[position[t]].Count++
 		}
 	}
-	// A unit that only declares a struct means the first one of that name.
-	definitions := map[string]*Type{}
-	for _, t := range slices.Backward(s.types) {
-		if t.Kind == Struct && !t.Incomplete {
-			definitions[t.Name] = t
-		}
-	}
-	counts := map[uint64]int{}
-	for t, count := range byType {
-		if definition := definitions[t.Name]; t.Incomplete && definition != nil {
-			t = definition
-		}
-		counts[fingerprint(t)] += count
-	}
-	return counts
+	return entries
 }
 
 func (s *Set) users(types []*Type, query Query) ([]Entry, error) {

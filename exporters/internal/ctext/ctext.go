@@ -40,11 +40,19 @@ func Write(w io.Writer, answer *ctype.Answer, hex bool) error {
 		p.cacheLine = 0
 		p.definition(entry)
 		if p.line += ";"; entry.Saved > 0 {
-			p.line += fmt.Sprintf("   /* saved %s! */", quantity(entry.Saved, "byte"))
+			p.line += "   /* saved " + saving(entry) + "! */"
 		}
 		p.endLine()
 	}
 	return p.out.Flush()
+}
+
+func saving(entry ctype.Entry) string {
+	text, size := quantity(entry.Saved, "byte"), entry.Type.Size
+	if lines := ((size + entry.Saved).RoundUp(ctype.CacheLine) - size.RoundUp(ctype.CacheLine)) / ctype.CacheLine; lines > 0 {
+		text += " and " + quantity(lines, "cacheline")
+	}
+	return text
 }
 
 // endLine leaves an error in the writer, where Flush finds it.
