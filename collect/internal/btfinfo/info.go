@@ -1,0 +1,255 @@
+// Package btfinfo answers the few questions that stack analysis has for an object's BTF.
+package btfinfo
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cilium/ebpf/btf"
+
+	"github.com/bpfstack/bpfstack/collect/internal/elffile"
+)
+
+// ErrAbsent is returned for a file that has no BTF.
+var ErrAbsent = errors.New("no BTF")
+
+// Info is what an object's BTF says. The zero value knows nothing.
+type Info struct {
+	spec *btf.Spec
+	// raw is the .BTF section, whose strings the line info uses.
+	raw    []byte
+	maps   map[string]*btf.Struct
+	kfuncs map[string]bool
+	// hasTags spares most objects the decoding of their functions, which brings in every type that those reach.
+	hasTags bool
+}
+
+// Load reads the file's .BTF section. With an error it returns an Info that knows nothing.
+func Load(file *elffile.File) (*Info, error) {
+	section := file.Section(".BTF")
+	if section == nil {
+		return &Info{}, ErrAbsent
+	}
+	raw, err := file.Data(section)
+	if err != nil {
+		return &Info{}, err
+	}
+	spec, err := btf.LoadSpecFromReader(bytes.NewReader(raw))
+	if err != nil {
+		return &Info{}, fmt.Errorf(".BTF: %w", err)
+	}
+	info := &Info{spec: spec, raw: raw, maps: map[string]*btf.Struct{}, kfuncs: map[string]bool{}}
+	info.hasTags = bytes.Contains(raw, []byte(tailTag)) || bytes.Contains(raw, []byte(exceptionTag))
+	for _, member := range info.section(".maps") {
+		if variable, ok := member.Type.(*btf.Var); ok {
+			info.maps[variable.Name], _ = btf.As[*btf.Struct](variable.Type)
+		}
+	}
+	for _, member := range info.section(".ksyms") {
+		info.kfuncs[member.Type.TypeName()] = true
+	}
+	return info, nil
+}
+
+// Present reports whether the object has usable BTF.
+func (i *Info) Present() bool { return i.spec != nil }
+
+func (i *Info) section(name string) []btf.VarSecinfo {
+	var section *btf.Datasec
+	if i.spec.TypeByName(name, &section) != nil {
+		return nil
+	}
+	return section.Vars
+}
+
+// IsKfunc reports whether the kernel supplies an undefined function.
+func (i *Info) IsKfunc(name string) bool {
+	// Without BTF there is only the naming convention to go by.
+	return i.kfuncs[name] || (!i.Present() && (strings.HasPrefix(name, "bpf_") || strings.HasPrefix(name, "scx_bpf_")))
+}
+
+func (i *Info) function(name string) *btf.Func {
+	if i.spec == nil {
+		return nil
+	}
+	types, _ := i.spec.AnyTypesByName(name)
+	for _, t := range types {
+		if function, ok := t.(*btf.Func); ok {
+			return function
+		}
+	}
+	return nil
+}
+
+// Parameters returns, for each parameter of a function or kfunc, the size of the struct that it
+// points to, or 0. It reports false if the function is not described.
+func (i *Info) Parameters(name string) ([]int64, bool) {
+	function := i.function(name)
+	if function == nil {
+		return nil, false
+	}
+	prototype, ok := function.Type.(*btf.FuncProto)
+	if !ok {
+		return nil, false
+	}
+	sizes := make([]int64, len(prototype.Params))
+	for n, parameter := range prototype.Params {
+		if target, ok := btf.As[*btf.Struct](pointee(parameter.Type)); ok {
+			sizes[n] = int64(target.Size)
+		}
+	}
+	return sizes, true
+}
+
+// TailSlot is an entry of a prog array.
+type TailSlot struct {
+	Map   string
+	Index uint32
+}
+
+// Tags are the declaration tags of a function that bear on its stack.
+type Tags struct {
+	// TailSlots come from Cilium's "tail:MAP/INDEX".
+	TailSlots []TailSlot
+	// Unparsed holds the tail tags whose index is not a number.
+	Unparsed []string
+	// ExceptionCallback is the name of the function that handles bpf_throw, or "".
+	ExceptionCallback string
+}
+
+// Tags returns what the declaration tags of a function say.
+func (i *Info) Tags(name string) Tags {
+	var tags Tags
+	if !i.hasTags {
+		return tags
+	}
+	function := i.function(name)
+	if function == nil {
+		return tags
+	}
+	for _, tag := range function.Tags {
+		if callback, ok := strings.CutPrefix(tag, exceptionTag); ok {
+			tags.ExceptionCallback = callback
+		} else if slot, ok := strings.CutPrefix(tag, tailTag); ok {
+			mapName, text, _ := strings.Cut(slot, "/")
+			if index, err := strconv.ParseUint(strings.Trim(text, "() uUlL"), 0, 32); err == nil {
+				tags.TailSlots = append(tags.TailSlots, TailSlot{mapName, uint32(index)})
+			} else {
+				tags.Unparsed = append(tags.Unparsed, tag)
+			}
+		}
+	}
+	return tags
+}
+
+const exceptionTag, tailTag = "exception_callback:", "tail:"
+
+// Map is the definition of a map. What it leaves out is zero.
+type Map struct {
+	KeySize, ValueSize int64
+	MaxEntries         uint32
+	// ValuesOffset is where the initial values start within the definition.
+	ValuesOffset uint64
+}
+
+// Map returns the definition of a map in the .maps section.
+func (i *Info) Map(name string) (Map, bool) {
+	definition := i.maps[name]
+	if definition == nil {
+		return Map{}, false
+	}
+	var m Map
+	for _, member := range definition.Members {
+		switch member.Name {
+		case "key":
+			m.KeySize = pointeeSize(member.Type)
+		case "value":
+			m.ValueSize = pointeeSize(member.Type)
+		case "key_size":
+			m.KeySize = int64(encodedNumber(member.Type))
+		case "value_size":
+			m.ValueSize = int64(encodedNumber(member.Type))
+		case "max_entries":
+			m.MaxEntries = encodedNumber(member.Type)
+		case "values":
+			m.ValuesOffset = uint64(member.Offset.Bytes())
+		}
+	}
+	return m, true
+}
+
+// MapsByType returns, for the name of each struct, union or typedef within a map's key or value, those maps.
+func (i *Info) MapsByType() map[string][]string {
+	byType := map[string][]string{}
+	for name, definition := range i.maps {
+		if definition == nil {
+			continue
+		}
+		seen := map[btf.Type]bool{}
+		for _, member := range definition.Members {
+			if member.Name == "key" || member.Name == "value" {
+				visitHeld(pointee(member.Type), seen, func(held string) { byType[held] = append(byType[held], name) })
+			}
+		}
+	}
+	for held, maps := range byType {
+		slices.Sort(maps)
+		byType[held] = slices.Compact(maps)
+	}
+	return byType
+}
+
+// visitHeld names the types whose bytes are part of t.
+func visitHeld(t btf.Type, seen map[btf.Type]bool, visit func(name string)) {
+	for pending := []btf.Type{t}; len(pending) > 0; {
+		t, pending = btf.QualifiedType(pending[len(pending)-1]), pending[:len(pending)-1]
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
+		var members []btf.Member
+		switch t := t.(type) {
+		case *btf.Typedef:
+			visit(t.Name)
+			pending = append(pending, t.Type)
+		case *btf.Array:
+			pending = append(pending, t.Type)
+		case *btf.Struct:
+			visit("struct " + t.Name)
+			members = t.Members
+		case *btf.Union:
+			visit("union " + t.Name)
+			members = t.Members
+		}
+		for _, member := range members {
+			pending = append(pending, member.Type)
+		}
+	}
+}
+
+func pointee(t btf.Type) btf.Type {
+	if pointer, ok := btf.As[*btf.Pointer](t); ok {
+		return pointer.Target
+	}
+	return (*btf.Void)(nil)
+}
+
+func pointeeSize(t btf.Type) int64 {
+	size, err := btf.Sizeof(pointee(t))
+	if err != nil {
+		return 0
+	}
+	return int64(size)
+}
+
+// encodedNumber undoes libbpf's __uint, which writes a number as a pointer to an array of that length.
+func encodedNumber(t btf.Type) uint32 {
+	if array, ok := btf.As[*btf.Array](pointee(t)); ok {
+		return array.Nelems
+	}
+	return 0
+}

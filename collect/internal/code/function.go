@@ -1,0 +1,84 @@
+package code
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"debug/elf"
+	"encoding/binary"
+	"slices"
+
+	"github.com/cilium/ebpf/asm"
+)
+
+// InstructionSize is the size of an instruction slot in bytes.
+const InstructionSize = asm.InstructionSize
+
+// Function is the code under one symbol.
+type Function struct {
+	Name string
+	// Number is the function's place in [Object.Functions].
+	Number       int
+	Section      string
+	SectionIndex elf.SectionIndex
+	// Offset is that of the first byte within the section.
+	Offset uint64
+	Global bool
+	// Hidden says that libbpf has the kernel verify the function as a static one.
+	Hidden bool
+	// References are ordered by instruction.
+	References []Reference
+
+	code []byte
+}
+
+// Len returns the number of instruction slots.
+func (f *Function) Len() Index { return Index(len(f.code) / InstructionSize) }
+
+// At returns an instruction.
+func (f *Function) At(i Index) Instruction {
+	return Instruction(binary.LittleEndian.Uint64(f.code[int(i)*InstructionSize:]))
+}
+
+// ReferenceKind says what a [Reference] leads to.
+type ReferenceKind uint8
+
+// The kinds of reference.
+const (
+	// ToData is any symbol that is none of the others.
+	ToData ReferenceKind = iota
+	ToFunction
+	// ToExtern is a symbol that the object does not define, such as a kfunc.
+	ToExtern
+	ToMap
+	ToJumpTable
+)
+
+// Reference is what a call or a 64-bit load refers to.
+type Reference struct {
+	At   Index
+	Kind ReferenceKind
+	// Name is set for ToExtern.
+	Name string
+	// Target is a place in [Object.Functions] or in [Object.Maps].
+	Target int
+	// Jumps holds the entries of a jump table.
+	Jumps []Index
+}
+
+// ReferenceAt returns what the instruction refers to, or nil.
+func (f *Function) ReferenceAt(at Index) *Reference {
+	i, found := slices.BinarySearchFunc(f.References, at, func(r Reference, at Index) int { return cmp.Compare(r.At, at) })
+	if !found {
+		return nil
+	}
+	return &f.References[i]
+}
+
+// Fingerprint identifies the function's code, whatever a linker has made of its references.
+func (f *Function) Fingerprint() [sha256.Size]byte {
+	masked := slices.Clone(f.code)
+	for _, r := range f.References {
+		clear(masked[int(r.At)*InstructionSize+4:][:4])
+	}
+	return sha256.Sum256(masked)
+}

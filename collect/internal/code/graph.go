@@ -1,0 +1,209 @@
+package code
+
+import (
+	"slices"
+
+	"github.com/cilium/ebpf/asm"
+)
+
+// BlockID is a place in [Graph.Blocks].
+type BlockID int32
+
+// NoBlock stands where control does not go on, or leaves the function's code.
+const NoBlock BlockID = -1
+
+// Block is a run of instructions that is entered at its start and left at its end.
+type Block struct {
+	Start, End Index
+	// Next is reached by falling through, and Taken by the jump that ends the block.
+	Next, Taken BlockID
+	// Indirect says that the block ends in a jump to one of [Graph.TableTargets].
+	Indirect bool
+	// Root says that control starts here: at the function's entry, or in code that nothing reaches.
+	Root bool
+	// LoopHead says that an edge comes here from a block that is not earlier in [Graph.Order].
+	LoopHead bool
+	// InLoop is set for every block of a loop, and for others that [Graph.Order] puts between them.
+	InLoop bool
+	// Rank is the block's place in [Graph.Order].
+	Rank int32
+}
+
+// Graph is the control flow of a function.
+type Graph struct {
+	// Blocks are in the order of their instructions.
+	Blocks []Block
+	// Order is a reverse postorder: loops aside, a block comes after all that lead to it.
+	Order        []BlockID
+	TableTargets []BlockID
+}
+
+// AppendSuccessors appends the blocks that control can reach from the end of b.
+func (g *Graph) AppendSuccessors(to []BlockID, b *Block) []BlockID {
+	if b.Next != NoBlock {
+		to = append(to, b.Next)
+	}
+	if b.Taken != NoBlock {
+		to = append(to, b.Taken)
+	}
+	if b.Indirect {
+		to = append(to, g.TableTargets...)
+	}
+	return to
+}
+
+// BlockAt returns the block that holds an instruction.
+func (g *Graph) BlockAt(at Index) BlockID {
+	low, high := 0, len(g.Blocks)
+	for high-low > 1 {
+		if middle := (low + high) / 2; g.Blocks[middle].Start <= at {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return BlockID(low)
+}
+
+// jump describes the instruction that ends a block.
+type jump struct {
+	target                         int64
+	direct, indirect, fallsThrough bool
+}
+
+// jumpAt reports whether the instruction ends a block, and how.
+func (f *Function) jumpAt(at Index) (jump, bool) {
+	insn := f.At(at)
+	switch {
+	case !insn.Class().IsJump() || insn.JumpOp() == asm.Call:
+		return jump{fallsThrough: true}, false
+	case insn.JumpOp() == asm.Exit:
+		return jump{}, true
+	case insn.OpCode() == opGotoRegister:
+		return jump{indirect: true}, true
+	case insn.OpCode() == opGotoLong:
+		return jump{target: int64(at) + 1 + insn.Immediate(), direct: true}, true
+	}
+	return jump{target: int64(at) + 1 + insn.Offset(), direct: true, fallsThrough: insn.JumpOp() != asm.Ja}, true
+}
+
+func (f *Function) holds(target int64) bool { return target >= 0 && target < int64(f.Len()) }
+
+// Graph works out the function's control flow.
+func (f *Function) Graph() *Graph {
+	if f.Len() == 0 {
+		return &Graph{}
+	}
+	var tableTargets []Index
+	for _, r := range f.References {
+		tableTargets = append(tableTargets, r.Jumps...)
+	}
+	slices.Sort(tableTargets)
+	tableTargets = slices.Compact(tableTargets)
+
+	leaders := f.leaders(tableTargets)
+	g := &Graph{Blocks: make([]Block, len(leaders)-1)}
+	for i := range g.Blocks {
+		g.Blocks[i] = Block{Start: leaders[i], End: leaders[i+1], Next: NoBlock, Taken: NoBlock}
+	}
+	for i := range g.Blocks {
+		b := &g.Blocks[i]
+		j, _ := f.jumpAt(b.End - 1)
+		if j.fallsThrough && b.End < f.Len() {
+			b.Next = BlockID(i + 1)
+		}
+		if j.direct && f.holds(j.target) {
+			b.Taken = g.BlockAt(Index(j.target))
+		}
+		b.Indirect = j.indirect
+	}
+	for _, target := range tableTargets {
+		g.TableTargets = append(g.TableTargets, g.BlockAt(target))
+	}
+	g.sort()
+	return g
+}
+
+// leaders returns the first instruction of each block, and then the function's length.
+func (f *Function) leaders(tableTargets []Index) []Index {
+	leaders := append(make([]Index, 0, f.Len()/6+2), 0, f.Len())
+	leaders = append(leaders, tableTargets...)
+	for at := range f.Len() {
+		if !f.At(at).Class().IsJump() {
+			continue
+		}
+		if j, ends := f.jumpAt(at); ends {
+			leaders = append(leaders, at+1)
+			if j.direct && f.holds(j.target) {
+				leaders = append(leaders, Index(j.target))
+			}
+		}
+	}
+	slices.Sort(leaders)
+	return slices.Compact(leaders)
+}
+
+// successor returns the block's nth successor, which may be NoBlock, and whether there is an nth.
+func (g *Graph) successor(b *Block, n int) (BlockID, bool) {
+	switch {
+	case n == 0:
+		return b.Taken, true
+	case n == 1:
+		return b.Next, true
+	case b.Indirect && n-2 < len(g.TableTargets):
+		return g.TableTargets[n-2], true
+	}
+	return NoBlock, false
+}
+
+func (g *Graph) sort() {
+	const unseen, open, closed = 0, 1, 2
+	type visit struct {
+		block BlockID
+		next  int
+	}
+	marks := make([]uint8, len(g.Blocks))
+	g.Order = make([]BlockID, 0, len(g.Blocks))
+	var path []visit
+	for root := range BlockID(len(g.Blocks)) {
+		if marks[root] != unseen {
+			continue
+		}
+		g.Blocks[root].Root, marks[root] = true, open
+		for path = append(path, visit{block: root}); len(path) > 0; {
+			top := &path[len(path)-1]
+			next, more := g.successor(&g.Blocks[top.block], top.next)
+			top.next++
+			switch {
+			case !more:
+				marks[top.block] = closed
+				g.Order = append(g.Order, top.block)
+				path = path[:len(path)-1]
+			case next == NoBlock:
+			case marks[next] == open:
+				g.Blocks[next].LoopHead = true
+			case marks[next] == unseen:
+				marks[next] = open
+				path = append(path, visit{block: next})
+			}
+		}
+	}
+	slices.Reverse(g.Order)
+	for rank, id := range g.Order {
+		g.Blocks[id].Rank = int32(rank)
+	}
+	g.markLoops()
+}
+
+func (g *Graph) markLoops() {
+	earliestHead := int32(len(g.Blocks))
+	var successors []BlockID
+	for _, id := range slices.Backward(g.Order) {
+		b := &g.Blocks[id]
+		successors = g.AppendSuccessors(successors[:0], b)
+		for _, next := range successors {
+			earliestHead = min(earliestHead, g.Blocks[next].Rank)
+		}
+		b.InLoop = earliestHead <= b.Rank
+	}
+}

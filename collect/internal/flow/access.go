@@ -1,0 +1,72 @@
+package flow
+
+import (
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// Use is what an [Access] does.
+type Use uint8
+
+// The uses.
+const (
+	Read Use = iota
+	// Write replaces all of the bytes.
+	Write
+	// MayWrite replaces some of the bytes, or none.
+	MayWrite
+	// Update is a Read and a MayWrite.
+	Update
+	// Escape stores the address outside the stack, from where anything may read it later.
+	Escape
+	// Address only computes the address.
+	Address
+)
+
+// Reads reports whether the use depends on what the bytes held.
+func (u Use) Reads() bool { return u == Read || u == Update || u == Escape }
+
+// Writes reports whether the use can change the bytes.
+func (u Use) Writes() bool { return u == Write || u == MayWrite || u == Update }
+
+// Access is a use of the bytes from Start up to End of a function's frame, by one of its instructions
+// or by what that instruction calls.
+type Access struct {
+	Start, End model.Offset
+	// Anchor is Start without the variable part of the address.
+	Anchor model.Offset
+	At     code.Index
+	Use    Use
+	// Argument is the register in which a call is given the address, or 0.
+	Argument uint8
+	// Counted says that the verifier takes the access into the frame.
+	Counted bool
+	// Direct says that the instruction names R10 itself.
+	Direct bool
+	// Indexed says that the address varies. Open says that the address or the size does,
+	// so that the bytes are only some of those in range, and within one object.
+	Indexed, Open bool
+
+	region region
+	// mapNumber is one more than the number of the map that the call is given, or 0.
+	mapNumber int32
+}
+
+// Map returns the number of the map that the same call is given.
+func (a *Access) Map() (int, bool) { return int(a.mapNumber) - 1, a.mapNumber != 0 }
+
+// moved shifts the access, apart from a side on which it has no bound.
+func (a Access) moved(by model.Offset) Access {
+	for _, offset := range [...]*model.Offset{&a.Start, &a.End, &a.Anchor} {
+		if *offset > -farOffset && *offset < farOffset {
+			*offset = offsetOf(int64(*offset + by))
+		}
+	}
+	return a
+}
+
+// isUnbounded reports whether the range says more about our analysis than about the program:
+// the kernel would refuse it, unless it finds a bound that we do not.
+func (a *Access) isUnbounded() bool {
+	return a.Start <= -farOffset || (a.Indexed && a.Start < min(a.Anchor, -maxFrame))
+}

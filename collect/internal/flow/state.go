@@ -1,0 +1,173 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cilium/ebpf/asm"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+)
+
+// cellSize is the unit in which the verifier remembers what the stack holds.
+const cellSize = 8
+
+// cell is the last store to a stack address, kept while it says something.
+type cell struct {
+	region region
+	width  int8
+	offset int32
+	value  value
+}
+
+func compareCells(a, b cell) int {
+	if a.region != b.region {
+		return cmp.Compare(a.region, b.region)
+	}
+	return cmp.Compare(a.offset, b.offset)
+}
+
+// state is what is known at one point of a function.
+type state struct {
+	// registers has room for every number that an instruction can encode.
+	registers [16]value
+	// cells are in order.
+	cells []cell
+}
+
+func (s *state) reset() {
+	for i := range s.registers {
+		s.registers[i] = unknown
+	}
+	s.registers[asm.R10] = value{kind: pointer}
+	s.cells = s.cells[:0]
+}
+
+func (s *state) copyFrom(other *state) {
+	s.registers = other.registers
+	s.cells = append(s.cells[:0], other.cells...)
+}
+
+func (s *state) operand(insn code.Instruction) value {
+	if insn.UsesSrc() {
+		return s.registers[insn.Src()]
+	}
+	return constant(insn.Immediate())
+}
+
+func (s *state) eachValue(visit func(*value)) {
+	for i := range asm.R10 {
+		visit(&s.registers[i])
+	}
+	for i := range s.cells {
+		visit(&s.cells[i].value)
+	}
+}
+
+// search returns the place of the first cell at or above an offset of the region.
+func (s *state) search(r region, offset int64) int {
+	low, high := 0, len(s.cells)
+	for low < high {
+		middle := (low + high) / 2
+		if c := &s.cells[middle]; c.region < r || (c.region == r && int64(c.offset) < offset) {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// overlapping returns the places of the cells that have a byte from start up to end.
+func (s *state) overlapping(r region, start, end int64) (first, last int) {
+	first = s.search(r, start)
+	if first > 0 {
+		if before := &s.cells[first-1]; before.region == r && int64(before.offset)+int64(before.width) > start {
+			first--
+		}
+	}
+	for last = first; last < len(s.cells) && s.cells[last].region == r && int64(s.cells[last].offset) < end; {
+		last++
+	}
+	return first, last
+}
+
+// overwrite replaces the bytes from start up to end with the given cells.
+func (s *state) overwrite(r region, start, end int64, with ...cell) {
+	first, last := s.overlapping(r, start, end)
+	s.cells = slices.Replace(s.cells, first, last, with...)
+}
+
+// disturb allows for a write that may or may not reach the bytes from start up to end.
+func (s *state) disturb(sets *sets, r region, start, end int64) {
+	first, last := s.overlapping(r, start, end)
+	kept := first
+	for _, c := range s.cells[first:last] {
+		if sets.isReference(c.value) {
+			c.value = sets.join(c.value, unknown)
+			s.cells[kept] = c
+			kept++
+		}
+	}
+	s.cells = slices.Delete(s.cells, kept, last)
+}
+
+// admit adds the cell's value to those that its place may hold, and reports whether that is news.
+func (s *state) admit(c cell, combine func(old, next value) value) bool {
+	old := unknown
+	if i, found := slices.BinarySearchFunc(s.cells, c, compareCells); found && s.cells[i].width == c.width {
+		old = s.cells[i].value
+	}
+	c.value = combine(old, c.value)
+	s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), c)
+	return c.value != old
+}
+
+// absorb makes s allow for other too, and reports whether that changed it.
+func (s *state) absorb(sets *sets, other *state, widen bool) (changed bool) {
+	combine := sets.join
+	if widen {
+		combine = sets.widen
+	}
+	merge := func(v *value, next value) {
+		if *v != next {
+			next = combine(*v, next)
+			*v, changed = next, changed || *v != next
+		}
+	}
+	for i := range asm.R10 {
+		merge(&s.registers[i], other.registers[i])
+	}
+	kept, next := s.cells[:0], 0
+	for _, c := range s.cells {
+		for next < len(other.cells) && compareCells(other.cells[next], c) < 0 {
+			next++
+		}
+		theirs := unknown
+		if next < len(other.cells) && compareCells(other.cells[next], c) == 0 && other.cells[next].width == c.width {
+			theirs = other.cells[next].value
+		}
+		if merge(&c.value, theirs); c.value != unknown {
+			kept = append(kept, c)
+		}
+	}
+	s.cells = kept
+	for _, c := range other.cells {
+		if sets.isReference(c.value) && s.admit(c, combine) {
+			changed = true
+		}
+	}
+	return changed
+}
+
+// signature tells apart the states that differ in a value that is known exactly.
+func (s *state) signature() uint64 {
+	const prime = 1099511628211
+	sum := uint64(1)
+	s.eachValue(func(v *value) {
+		if sum *= prime; v.isExact() {
+			sum = (sum ^ uint64(v.lo) ^ 1<<40) * prime
+		}
+	})
+	return sum
+}

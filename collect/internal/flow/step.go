@@ -1,0 +1,149 @@
+package flow
+
+import (
+	"github.com/cilium/ebpf/asm"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+)
+
+// execute interprets the instructions of a block, up to the jump that ends it.
+func (r *run) execute(block *code.Block, s *state) {
+	r.spend(int(block.End - block.Start))
+	for r.at = block.Start; r.at < block.End; r.at++ {
+		switch insn := r.function.At(r.at); insn.Class() {
+		case asm.ALU64Class, asm.ALUClass:
+			r.calculate(s, insn)
+		case asm.LdXClass:
+			r.set(s, insn.Dst(), r.load(s, insn))
+		case asm.StClass:
+			r.store(s, insn, constant(insn.Immediate()))
+		case asm.StXClass:
+			if insn.Mode() == asm.AtomicMode {
+				r.atomic(s, insn)
+			} else {
+				r.store(s, insn, r.duplicate(s, insn.Src()))
+			}
+		case asm.LdClass:
+			if insn.IsWide() {
+				r.set(s, insn.Dst(), r.wideValue(insn))
+				r.at++
+			} else {
+				// The old packet loads are calls in disguise.
+				s.clobber(unsigned(unknown, 32))
+			}
+		default:
+			if insn.IsCall() {
+				s.clobber(r.call(s, insn))
+			}
+		}
+	}
+}
+
+func (r *run) set(s *state, register asm.Register, v value) {
+	if register < asm.R10 {
+		s.registers[register] = v
+	}
+}
+
+// clobber leaves the registers as a call does.
+func (s *state) clobber(returned value) {
+	s.registers[asm.R0] = returned
+	for register := asm.R1; register <= asm.R5; register++ {
+		s.registers[register] = unknown
+	}
+}
+
+// duplicate returns a register's value to be copied elsewhere.
+func (r *run) duplicate(s *state, register asm.Register) value {
+	return r.linked(s, &s.registers[register])
+}
+
+// linked gives a scalar that is about to be copied a link, in a thorough run.
+func (r *run) linked(s *state, v *value) value {
+	if r.thorough && v.kind == scalar && v.link == 0 && !v.isExact() {
+		link := uint16(r.at)<<1 | 1
+		s.eachValue(func(other *value) {
+			if other.link == link {
+				other.link = 0
+			}
+		})
+		v.link = link
+	}
+	return *v
+}
+
+func (r *run) calculate(s *state, insn code.Instruction) {
+	a, b := s.registers[insn.Dst()], s.operand(insn)
+	switch op := insn.ALUOp(); {
+	case op == asm.Mov && insn.UsesSrc() && insn.Offset() == 0 && (insn.Class() == asm.ALU64Class || b.fits(32)):
+		r.set(s, insn.Dst(), r.duplicate(s, insn.Src()))
+		return
+	case op == asm.Mov:
+		a = unknown
+	case op == asm.Neg || op == asm.Swap:
+		b = unknown
+	}
+	if a.kind == several || b.kind == several {
+		r.spend(len(r.sets.members(a)) * len(r.sets.members(b)))
+		r.set(s, insn.Dst(), r.sets.transform(a, func(a value) value {
+			return r.sets.transform(b, func(b value) value { return evaluate(insn, a, b) })
+		}))
+		return
+	}
+	result := evaluate(insn, a, b)
+	r.set(s, insn.Dst(), result)
+	if a.kind == pointer && a.anchor == 0 && result.kind == pointer && result.region == ownFrame && result.anchor < 0 {
+		start := offsetOf(int64(result.anchor))
+		r.log = append(r.log, Access{At: r.at, Use: Address, Start: start, End: start, Anchor: start})
+	}
+}
+
+// fits reports whether v is a number that loses nothing when cut to width bits.
+func (v value) fits(width int64) bool {
+	return v.kind == scalar && v.lo >= 0 && v.hi>>width == 0
+}
+
+func (r *run) wideValue(insn code.Instruction) value {
+	reference := r.function.ReferenceAt(r.at)
+	switch {
+	case reference == nil && insn.Src() == 0 && r.at+1 < r.function.Len():
+		return constant(r.function.At(r.at+1).Immediate()<<32 | int64(uint32(insn.Immediate())))
+	case reference == nil:
+	case reference.Kind == code.ToMap:
+		return value{kind: mapRef, lo: int64(reference.Target), hi: int64(reference.Target)}
+	case reference.Kind == code.ToFunction:
+		return value{kind: funcRef, lo: int64(reference.Target), hi: int64(reference.Target)}
+	}
+	return unknown
+}
+
+// The immediates of atomic instructions that do not both read and write.
+const (
+	atomicFetch        = 0x01
+	atomicCompareSwap  = 0xf1
+	atomicLoadAcquire  = 0x100
+	atomicStoreRelease = 0x110
+)
+
+func (r *run) atomic(s *state, insn code.Instruction) {
+	switch insn.Immediate() {
+	case atomicLoadAcquire:
+		r.set(s, insn.Dst(), r.load(s, insn))
+		return
+	case atomicStoreRelease:
+		r.store(s, insn, s.registers[insn.Src()])
+		return
+	}
+	// What an exchange fetches may be a pointer that was stored there.
+	fetched := r.loadFrom(s, insn.Dst(), insn)
+	for _, p := range r.sets.members(s.registers[insn.Dst()]) {
+		if p.kind == pointer {
+			r.apply(s, r.access(advance(p, constant(insn.Offset())), Update, constant(insn.Width())))
+		}
+	}
+	if insn.Immediate() == atomicCompareSwap {
+		r.set(s, asm.R0, fetched)
+	} else if insn.Immediate()&atomicFetch != 0 {
+		r.set(s, insn.Src(), fetched)
+	}
+}

@@ -1,0 +1,25 @@
+// Package parallel spreads independent work over the machine's cores.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls work for every index below count, and waits. Each goroutine has its own Scratch, which starts out zero.
+func Each[Scratch any](count int, work func(scratch *Scratch, i int)) {
+	var next atomic.Int64
+	worker := func() {
+		var scratch Scratch
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			work(&scratch, i)
+		}
+	}
+	var group sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), count) - 1 {
+		group.Go(worker)
+	}
+	worker()
+	group.Wait()
+}
