@@ -44,9 +44,10 @@ func abridge(items []string, separator string, limit int) string {
 	return strings.Join(items[:limit], separator) + separator + strconv.Itoa(len(items)-limit) + " more"
 }
 
+var verdictTones = map[model.Verdict]table.Tone{model.Accepted: table.Good, model.Rejected: table.Bad, model.Undecided: table.Warning}
+
 func verdictCell(verdict model.Verdict) table.Cell {
-	tones := map[model.Verdict]table.Tone{model.Accepted: table.Good, model.Rejected: table.Bad, model.Undecided: table.Warning}
-	return table.Text(verdict).With(tones[verdict])
+	return table.Text(verdict).With(verdictTones[verdict])
 }
 
 // fileLine returns "FILE:LINE", or as much of it as is known.

@@ -31,9 +31,8 @@ func (t *topFlag) Set(text string) error {
 	return nil
 }
 
-// narrowReport is narrow.Apply, with near names for a glob that matches nothing.
-func narrowReport(report *model.Report, choice narrow.Choice) error {
-	err := narrow.Apply(report, choice)
+// suggestPrograms adds near names to the error for a glob that matches nothing.
+func suggestPrograms(err error, report *model.Report) error {
 	if unmatched, ok := errors.AsType[*narrow.NoMatchError](err); ok {
 		return withSuggestions(err, unmatched.Glob, programNames(report))
 	}

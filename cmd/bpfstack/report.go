@@ -74,8 +74,8 @@ func addReportFlags(cmd *cobra.Command) *reportFlags {
 }
 
 func (r *reportFlags) show(cmd *cobra.Command, report *model.Report) error {
-	if err := narrowReport(report, r.choice); err != nil {
-		return err
+	if err := narrow.Apply(report, r.choice); err != nil {
+		return suggestPrograms(err, report)
 	}
 	// These two formats have no room for a note.
 	if note := exporters.OmissionNote(report.Omitted); note != "" && (r.outputs.uses("csv") || r.outputs.uses("folded")) {

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bpfstack/bpfstack/collect"
+	"github.com/bpfstack/bpfstack/exporters"
+	"github.com/bpfstack/bpfstack/model/diff"
+)
+
+func newDiffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show how each program's stack depth changed, and why",
+		Long: `Show how each program's depth and verdict changed, with causes that add up to the change.
+OLD and NEW are objects, folders or saved JSON reports, in any mix. Objects pair up by
+their path below the folder given; two single objects always pair.
+
+The exit status is 0 whatever changed: "check --baseline" is the gate.`,
+		Example: `  bpfstack diff testdata/diff/old.o testdata/diff/new.o
+  bpfstack diff -o comment.md testdata/diff/old.o testdata/diff/new.o`,
+		Args: withUsage(cobra.ExactArgs(2)),
+	}
+	var globs []string
+	var options exporters.Options
+	inputs, kernel, outputs := addLoaderFlags(cmd), addKernelFlag(cmd), addOutputFlags(cmd, exporters.DiffFormats())
+	addProgramFlag(cmd, &globs)
+	cmd.Flags().BoolVar(&options.All, "all", false, "list every cause, and let Markdown outgrow a comment")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if paths[0] == standardStream && paths[1] == standardStream {
+			return errors.New("only one of OLD and NEW can be standard input")
+		}
+		before, after := inputs.load(cmd, paths[:1], collect.Options{}), inputs.load(cmd, paths[1:], collect.Options{})
+		missing := errors.Join(unreadable(before), unreadable(after))
+		if missing != nil && min(len(before.Objects), len(after.Objects)) == 0 {
+			return missing
+		}
+		if err := kernel.judge(after, before); err != nil {
+			return errors.Join(err, missing)
+		}
+		result, err := diff.Compare(before, after, globs...)
+		if err == nil {
+			err = outputs.write(cmd, result, options)
+		}
+		return errors.Join(suggestPrograms(err, after), missing)
+	}
+	return cmd
+}

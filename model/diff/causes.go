@@ -1,0 +1,164 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// explain returns causes that add up to the change in depth, largest first.
+func explain(before, after subject) []Cause {
+	causes := []Cause{}
+	var ids []model.FunctionID
+	for _, step := range slices.Concat(after.steps, before.steps) {
+		if !slices.Contains(ids, step.Function) {
+			ids = append(ids, step.Function)
+		}
+	}
+	for _, id := range ids {
+		causes = append(causes, explainFunction(before.part(id), after.part(id))...)
+	}
+	causes = slices.DeleteFunc(causes, func(cause Cause) bool { return cause.Bytes == 0 })
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(max(b.Bytes, -b.Bytes), max(a.Bytes, -a.Bytes)) })
+	return causes
+}
+
+// part is what one function is to one side's worst chain.
+type part struct {
+	side *side
+	// function is nil if the side lacks it.
+	function *model.Function
+	// step is zero if the function is not on the chain.
+	step model.Step
+	// site is where the step before calls the function.
+	site model.Position
+}
+
+func (s subject) part(id model.FunctionID) part {
+	p := part{side: s.side, function: s.find(id)}
+	at := slices.IndexFunc(s.steps, func(step model.Step) bool { return step.Function == id })
+	if at < 0 {
+		return p
+	}
+	p.step, p.site = s.steps[at], p.function.Position
+	if at > 0 {
+		calls := s.find(s.steps[at-1].Function).Calls
+		if i := slices.IndexFunc(calls, func(call model.Call) bool { return call.Callee == id }); i >= 0 {
+			p.site = calls[i].Position
+		}
+	}
+	return p
+}
+
+func (p part) onChain() bool { return p.step.Function != "" }
+
+// counted reports whether the frame is part of the depth, which one on a private stack is not.
+func (p part) counted() bool { return p.onChain() && (!p.step.Private || p.step.Counted > 0) }
+
+func explainFunction(before, after part) []Cause {
+	if !before.counted() && !after.counted() {
+		return nil
+	}
+	// A function may join the chain because it grew, so its own changes count either way.
+	var causes []Cause
+	rest := after.step.Counted - before.step.Counted
+	if before.function != nil && after.function != nil {
+		causes = explainFrame(after.function, before.side.ledger(before.function), after.side.ledger(after.function))
+		rest -= after.function.LeastFrame() - before.function.LeastFrame()
+	}
+	switch {
+	case !before.counted():
+		return append(causes, after.moved(rest, "joined the chain", before.step.Private, "is no longer on a private stack"))
+	case !after.counted():
+		return append(causes, before.moved(rest, "left the chain", after.step.Private, "moved to a private stack"))
+	}
+	return append(causes, Cause{
+		Kind: CauseRounding, Function: after.function.ID, Bytes: rest, Position: after.function.Position,
+		Message: fmt.Sprintf("rounding in %s: %d counts as %d, where %d counted as %d",
+			after.function.Label(), after.step.Frame, after.step.Counted, before.step.Frame, before.step.Counted),
+	})
+}
+
+// moved is the cause for a function that is counted on one side only, which is p's.
+func (p part) moved(bytes model.Bytes, how string, private bool, howIfPrivate string) Cause {
+	if private {
+		how = howIfPrivate
+	}
+	message := p.function.Label() + " " + how
+	l := p.side.ledger(p.function)
+	var largest account
+	for _, key := range accounts(l) {
+		if key.kind == model.KindVariable && l[key].bytes > l[largest].bytes {
+			largest = key
+		}
+	}
+	if largest.subject != "" {
+		message += fmt.Sprintf(" (largest variable: %s, %d bytes)", largest.subject, l[largest].bytes)
+	}
+	return Cause{Kind: CauseCall, Function: p.function.ID, Subject: p.function.Label(), Bytes: bytes, Position: p.site, Message: message}
+}
+
+func explainFrame(function *model.Function, before, after ledger) []Cause {
+	var causes []Cause
+	for _, key := range accounts(before, after) {
+		old, current := before[key], after[key]
+		if old.bytes == current.bytes {
+			continue
+		}
+		cause := Cause{
+			Kind: CauseKind(key.kind), Function: function.ID, Subject: key.subject, Bytes: current.bytes - old.bytes,
+			Position: function.Position, Message: describe(key, old, current, function.Label()),
+		}
+		if occupant := cmp.Or(current.largest, old.largest); key.subject != "" && occupant.File != "" {
+			cause.Position = occupant.Position
+		}
+		causes = append(causes, cause)
+	}
+	return causes
+}
+
+func describe(key account, old, current balance, function string) string {
+	trend := func(from, to model.Bytes) string {
+		verb := "grew"
+		if to < from {
+			verb = "shrank"
+		}
+		return fmt.Sprintf("%s from %d to %d bytes", verb, from, to)
+	}
+	if key.kind != model.KindVariable || key.subject == "" {
+		return fmt.Sprintf("%s in %s %s", key.plural(), function, trend(old.bytes, current.bytes))
+	}
+	name := key.subject + " in " + function
+	if key.scope != "" {
+		name = fmt.Sprintf("%s in %s (inlined into %s)", key.subject, key.scope, function)
+	}
+	switch {
+	case old.largest == nil:
+		return name + " appeared"
+	case current.largest == nil:
+		return name + " is gone"
+	case old.largest.Size != current.largest.Size:
+		return name + " " + trend(old.largest.Size, current.largest.Size)
+	case old.bytes == 0:
+		return name + " now needs a slot of its own"
+	case current.bytes == 0:
+		return name + " now adds nothing to the frame"
+	}
+	return "the bytes held for " + name + " " + trend(old.bytes, current.bytes)
+}
+
+// plural names an account that is not one variable.
+func (a account) plural() string {
+	if a.subject != "" {
+		return "temporaries for " + a.subject
+	}
+	return map[model.Kind]string{
+		model.KindVariable:  "unnamed variables",
+		model.KindSpill:     "spills",
+		model.KindTemporary: "temporaries",
+		model.KindPadding:   "padding",
+		model.KindUnknown:   "unexplained stack",
+	}[a.kind]
+}

@@ -1,0 +1,119 @@
+// Package diff compares two judged reports and says why each program's depth changed.
+//
+// A depth is the sum of the rounded frames on one chain, and a frame is the sum of its slots. So each
+// side is drawn up as accounts (a variable, the spills, the padding, the rounding of each function) that
+// are named without lines, offsets or folders, and the causes are the differences between accounts.
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/narrow"
+)
+
+// Compare returns what changed from before to after. Both must have been judged for the same kernel.
+// Globs, if there are any, choose the programs as they do in a [narrow.Choice], and each must match on some side.
+func Compare(before, after *model.Report, globs ...string) (*Result, error) {
+	result := &Result{Schema: Schema, Kernel: after.Kernel, Programs: []Change{}, Functions: []Change{}}
+	result.Warnings = append(gaps("old", before, Added), gaps("new", after, Removed)...)
+	matched := map[string]bool{}
+	choose := func(subjects []subject) []subject {
+		return slices.DeleteFunc(subjects, func(s subject) bool {
+			wanted := len(globs) == 0
+			for _, glob := range globs {
+				if narrow.Matches(glob, s.function) {
+					matched[glob], wanted = true, true
+				}
+			}
+			return !wanted
+		})
+	}
+	for _, pair := range pairObjects(before.Objects, after.Objects) {
+		result.Objects++
+		old, current := newSide(pair.before), newSide(pair.after)
+		path := cmp.Or(pair.after, pair.before).RelativePath
+		if len(old.Programs)+len(current.Programs) > 0 {
+			result.compare(&result.Programs, path, choose(old.programs()), choose(current.programs()))
+		} else {
+			result.compare(&result.Functions, path, choose(old.functions()), choose(current.functions()))
+		}
+	}
+	for _, glob := range globs {
+		if !matched[glob] {
+			return nil, &narrow.NoMatchError{Glob: glob}
+		}
+	}
+	slices.SortStableFunc(result.Programs, gravestFirst)
+	slices.SortStableFunc(result.Functions, gravestFirst)
+	return result, nil
+}
+
+// gaps says what a report lacks that makes programs seem to have been added or removed.
+func gaps(name string, report *model.Report, seeming Status) []string {
+	warnings := []string{}
+	if report.Omitted != (model.Omitted{}) {
+		warnings = append(warnings, fmt.Sprintf("The %s report is narrowed, so what it leaves out shows as %s.", name, seeming))
+	}
+	for _, input := range report.Unreadable {
+		warnings = append(warnings, fmt.Sprintf("%s could not be read, so its programs show as %s.", input.Path, seeming))
+	}
+	return warnings
+}
+
+func (r *Result) compare(changes *[]Change, path string, before, after []subject) {
+	unpaired := make(map[model.FunctionID]subject, len(before))
+	for _, old := range before {
+		unpaired[old.function.ID] = old
+	}
+	add := func(status Status, old, current subject) {
+		function := cmp.Or(current.function, old.function)
+		*changes = append(*changes, Change{
+			Object: path, Name: function.ID, Demangled: function.Demangled, Status: status,
+			Old: old.state, New: current.state, Bytes: current.depth() - old.depth(), Causes: explain(old, current),
+		})
+	}
+	for _, current := range after {
+		old, paired := unpaired[current.function.ID]
+		delete(unpaired, current.function.ID)
+		switch {
+		case !paired:
+			add(Added, subject{}, current)
+		case old.state.differsFrom(current.state):
+			add(Changed, old, current)
+		default:
+			r.Unchanged++
+		}
+	}
+	for _, old := range before {
+		if _, gone := unpaired[old.function.ID]; gone {
+			add(Removed, old, subject{})
+		}
+	}
+}
+
+// differsFrom leaves the chain out: of several chains of one weight, any may be the one reported.
+func (s *State) differsFrom(other *State) bool {
+	return s.Depth != other.Depth || s.LowerBound != other.LowerBound || s.Verdict != other.Verdict ||
+		!slices.Equal(s.Violations, other.Violations) || s.TailCallDepth != other.TailCallDepth || s.TailCallBytes != other.TailCallBytes
+}
+
+// NewlyRejected reports whether the kernel refuses the new side but did not refuse the old.
+func (c *Change) NewlyRejected() bool {
+	return c.New != nil && c.New.Verdict == model.Rejected && (c.Old == nil || c.Old.Verdict != model.Rejected)
+}
+
+func gravestFirst(a, b Change) int {
+	class := func(c *Change) int {
+		return slices.Index([]bool{
+			c.NewlyRejected(),
+			c.Status == Changed && c.Old.Verdict != c.New.Verdict,
+			c.Status == Changed,
+			c.Status == Added,
+			true,
+		}, true)
+	}
+	return cmp.Or(cmp.Compare(class(&a), class(&b)), cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Name, b.Name))
+}

@@ -1,0 +1,86 @@
+package diff
+
+import "github.com/bpfstack/bpfstack/model"
+
+// Schema is the version of the JSON encoding of a [Result].
+const Schema = 1
+
+// Result is the difference between two reports. Its JSON encoding is that of "diff --format json".
+type Result struct {
+	Schema int `json:"schema"`
+	// Kernel is the version whose rules both sides were judged by.
+	Kernel string `json:"kernel"`
+	// Objects counts the objects that were compared. A pair counts once.
+	Objects int `json:"objects"`
+	// Programs holds those that are not the same on both sides, the gravest first.
+	Programs []Change `json:"programs"`
+	// Functions does the same for objects that have no programs. A function's depth is its frame.
+	Functions []Change `json:"functions"`
+	// Unchanged counts the programs and such functions that are the same.
+	Unchanged int `json:"unchanged"`
+	// Warnings say why the comparison may be incomplete.
+	Warnings []string `json:"warnings"`
+}
+
+// Status says on which sides something is.
+type Status string
+
+// The statuses.
+const (
+	Changed Status = "changed"
+	Added   Status = "added"
+	Removed Status = "removed"
+)
+
+// Change is a program or function that is not the same on both sides.
+type Change struct {
+	// Object is the path below the folder that was given, on the new side if it has the object.
+	Object string           `json:"object"`
+	Name   model.FunctionID `json:"name"`
+	// Demangled is the readable form of a mangled Name, and otherwise empty.
+	Demangled string `json:"demangled,omitempty"`
+	Status    Status `json:"status"`
+	// Old is nil for what was added, and New for what was removed.
+	Old *State `json:"old,omitempty"`
+	New *State `json:"new,omitempty"`
+	// Bytes is the new depth less the old, where a missing side is 0. The Causes add up to it.
+	Bytes  model.Bytes `json:"bytes"`
+	Causes []Cause     `json:"causes"`
+}
+
+// State is one side of a [Change]. The fields mean what they do in a [model.Program].
+type State struct {
+	Depth model.Bytes `json:"depth"`
+	// LowerBound says that the true depth may be greater.
+	LowerBound bool `json:"lower_bound"`
+	// Verdict is empty for a function.
+	Verdict       model.Verdict `json:"verdict,omitempty"`
+	Violations    []model.Rule  `json:"violations"`
+	Chain         []string      `json:"chain"`
+	TailCallDepth int           `json:"tail_call_depth"`
+	TailCallBytes model.Bytes   `json:"tail_call_bytes"`
+}
+
+// CauseKind says what took or gave back bytes: one of the values of [model.Kind], or one of these.
+type CauseKind string
+
+// The kinds of cause that are not a kind of slot.
+const (
+	// CauseCall is a function that joined or left the worst chain.
+	CauseCall CauseKind = "call"
+	// CauseRounding is a change in what the kernel adds to a frame by rounding it up.
+	CauseRounding CauseKind = "rounding"
+)
+
+// Cause is one part of a change in depth.
+type Cause struct {
+	Kind     CauseKind        `json:"kind"`
+	Function model.FunctionID `json:"function"`
+	// Subject names the variable, the call that a temporary is for, or the function that joined or left.
+	Subject string      `json:"subject,omitempty"`
+	Bytes   model.Bytes `json:"bytes"`
+	// Position is on the new side, unless the subject is only on the old.
+	model.Position
+	// Message says what happened in a few words.
+	Message string `json:"message"`
+}

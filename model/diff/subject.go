@@ -1,0 +1,76 @@
+package diff
+
+import "github.com/bpfstack/bpfstack/model"
+
+// side is one object of a pair.
+type side struct {
+	*model.Object
+	byID    map[model.FunctionID]*model.Function
+	ledgers map[model.FunctionID]ledger
+}
+
+// newSide takes nil as an empty object.
+func newSide(object *model.Object) *side {
+	if object == nil {
+		object = &model.Object{}
+	}
+	return &side{object, object.FunctionsByID(), map[model.FunctionID]ledger{}}
+}
+
+// ledger draws a function up once, however many programs call it.
+func (s *side) ledger(function *model.Function) ledger {
+	if s.ledgers[function.ID] == nil {
+		s.ledgers[function.ID] = newLedger(function)
+	}
+	return s.ledgers[function.ID]
+}
+
+// subject is a program, or a function taken as a chain of one step. The zero value is one that is absent.
+type subject struct {
+	side     *side
+	function *model.Function
+	state    *State
+	steps    []model.Step
+}
+
+func (s subject) depth() model.Bytes {
+	if s.state == nil {
+		return 0
+	}
+	return s.state.Depth
+}
+
+// find returns nil if the subject is absent or its object lacks the function.
+func (s subject) find(id model.FunctionID) *model.Function {
+	if s.side == nil {
+		return nil
+	}
+	return s.side.byID[id]
+}
+
+func (s *side) programs() []subject {
+	var subjects []subject
+	for _, program := range s.Programs {
+		state := &State{
+			Depth: program.Depth, LowerBound: len(program.Unknowns) > 0, Verdict: program.Verdict,
+			Violations: []model.Rule{}, Chain: append([]string{}, program.Names...),
+			TailCallDepth: program.TailCallDepth, TailCallBytes: program.TailCallBytes,
+		}
+		for _, violation := range program.Violations {
+			state.Violations = append(state.Violations, violation.Rule)
+		}
+		subjects = append(subjects, subject{s, s.byID[program.ID], state, program.Steps})
+	}
+	return subjects
+}
+
+func (s *side) functions() []subject {
+	var subjects []subject
+	for i := range s.Functions {
+		function := &s.Functions[i]
+		frame := function.LeastFrame()
+		state := &State{Depth: frame, LowerBound: function.Unbounded(), Violations: []model.Rule{}, Chain: []string{function.Name}}
+		subjects = append(subjects, subject{s, function, state, []model.Step{{Function: function.ID, Frame: frame, Counted: frame}}})
+	}
+	return subjects
+}
