@@ -57,6 +57,7 @@ func reportDocument(report *model.Report, options Options) *table.Document {
 	v.addTailCalls()
 	v.addFunctions()
 	v.addSlots()
+	v.addRecords()
 	v.addRemarks()
 	return &v.Document
 }

@@ -15,6 +15,7 @@ const (
 	ProgramsTable  Table = "programs"
 	FunctionsTable Table = "functions"
 	SlotsTable     Table = "slots"
+	RecordsTable   Table = "records"
 )
 
 // csvListSeparator goes between the entries of a list in one cell.
@@ -25,6 +26,8 @@ func reportTable(report *model.Report, options Options) *table.Table {
 	switch {
 	case options.Table == SlotsTable:
 		return slotsCSV(ranked.functions)
+	case options.Table == RecordsTable:
+		return recordsCSV(ranked.functions)
 	case options.Table == FunctionsTable, options.Table == "" && len(ranked.programs) == 0:
 		return functionsCSV(ranked.functions)
 	}

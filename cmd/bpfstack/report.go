@@ -53,7 +53,7 @@ type reportFlags struct {
 
 func addReportFlags(cmd *cobra.Command) *reportFlags {
 	r := &reportFlags{outputs: addOutputFlags(cmd, exporters.ReportFormats())}
-	tables := []string{string(exporters.ProgramsTable), string(exporters.FunctionsTable), string(exporters.SlotsTable)}
+	tables := []string{string(exporters.ProgramsTable), string(exporters.FunctionsTable), string(exporters.SlotsTable), string(exporters.RecordsTable)}
 	addProgramFlag(cmd, &r.choice.Globs)
 	cmd.Flags().Var((*topFlag)(&r.choice.Top), "top", "keep only the `N` deepest programs")
 	cmd.Flags().BoolVar(&r.options.All, "all", false, "shorten no list in text and Markdown")

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bpfstack/bpfstack/collect"
-	"github.com/bpfstack/bpfstack/exporters"
 )
 
 func newStackMapsCommand() *cobra.Command {
@@ -16,17 +15,22 @@ func newStackMapsCommand() *cobra.Command {
 		Long: `Show the frames, slots and records in the .llvm_stackmaps section of ELF objects,
 executables and shared libraries, from every compilation unit that was linked in.`,
 		Example: `  bpfstack stackmaps testdata/stackmaps/runtime
-  bpfstack stackmaps testdata/stackmaps/runtime -o frames.json -o frames.html`,
+  bpfstack stackmaps testdata/stackmaps/runtime -o frames.json -o frames.html
+  bpfstack stackmaps testdata/stackmaps/runtime --format csv --table records`,
 		Args: withUsage(cobra.MinimumNArgs(1)),
 	}
-	outputs := addOutputFlags(cmd, exporters.ReportFormats())
+	view := addReportFlags(cmd)
+	// There are no programs here, so these flags choose among functions.
+	cmd.Flag("program").Usage = "keep only the functions that match `GLOB`; may repeat"
+	cmd.Flag("top").Usage = "keep only the `N` largest frames"
+	cmd.Flag("table").Usage = "write `TABLE` as CSV: functions, slots, records (default functions)"
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		report := collect.StackMaps(paths, collect.Options{Stdin: cmd.InOrStdin()})
 		warn(cmd, report)
 		if len(report.Objects) == 0 {
 			return unreadable(report)
 		}
-		return errors.Join(outputs.write(cmd, report, exporters.Options{}), unreadable(report))
+		return errors.Join(view.show(cmd, report), unreadable(report))
 	}
 	return cmd
 }

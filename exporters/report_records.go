@@ -1,0 +1,70 @@
+package exporters
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// addRecords gives each function that has records a table, with a row for each location.
+func (v *reportView) addRecords() {
+	functions := slices.DeleteFunc(slices.Clone(v.functions), func(f rankedFunction) bool { return len(f.Records) == 0 })
+	if len(functions) == 0 {
+		return
+	}
+	v.Heading("Records")
+	room, omitted := v.limits.slotRows, 0
+	for _, function := range functions {
+		rows := table.New(table.Right("ID"), table.Right("At"),
+			table.Left("Kind").Optional(), table.Left("Location").Optional(), table.Right("Size").Optional())
+		for _, record := range function.Records {
+			if rows.Len() < room {
+				addRecord(rows, record)
+			} else {
+				omitted++
+			}
+		}
+		if room -= rows.Len(); rows.Len() > 0 {
+			v.Subheading(v.qualified(function.Label(), function.object) + ": " + quantity(len(function.Records), "record"))
+			v.Table(rows)
+		}
+	}
+	if omitted > 0 {
+		v.Note(table.Plain, "Left out: "+quantity(omitted, "more record")+". Narrow the report to see others, or add --all.")
+	}
+}
+
+func addRecord(rows *table.Table, record model.Record) {
+	id, at := recordID(record), table.Textf("+%d", record.InstructionOffset)
+	add := func(kind, location string, size table.Cell) {
+		rows.Add(id, at, table.Text(kind), table.Text(location), size)
+		id, at = table.Cell{}, table.Cell{}
+	}
+	for _, location := range record.Locations {
+		add(string(location.Kind), location.String(), table.Number(location.Size))
+	}
+	for _, liveOut := range record.LiveOuts {
+		add("live-out", liveOut.Register, table.Number(liveOut.Size))
+	}
+	if len(record.Locations)+len(record.LiveOuts) == 0 {
+		add("", "", table.Cell{})
+	}
+}
+
+func recordID(record model.Record) table.Cell { return table.Text(strconv.FormatUint(record.ID, 10)) }
+
+// recordsCSV has a row for each record. Each entry of a list is KIND PLACE SIZE, or REGISTER SIZE.
+func recordsCSV(functions []rankedFunction) *table.Table {
+	rows := csvTable("object function id instruction_offset locations live_outs")
+	for _, f := range functions {
+		for _, record := range f.Records {
+			rows.Add(table.Text(f.object.Path), table.Text(f.ID), recordID(record), table.Number(record.InstructionOffset),
+				csvList(record.Locations, func(l model.Location) string { return fmt.Sprintf("%s %s %d", l.Kind, l, l.Size) }),
+				csvList(record.LiveOuts, func(l model.LiveOut) string { return fmt.Sprintf("%s %d", l.Register, l.Size) }))
+		}
+	}
+	return rows
+}
