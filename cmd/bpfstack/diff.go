@@ -16,7 +16,8 @@ func newDiffCommand() *cobra.Command {
 		Short: "Show how each program's stack depth changed, and why",
 		Long: `Show how each program's depth and verdict changed, with causes that add up to the change.
 OLD and NEW are objects, folders or saved JSON reports, in any mix. Objects pair up by
-their path below the folder given; two single objects always pair.
+their path below the folder given; two single objects always pair. Native binaries
+are compared by their stack maps.
 
 The exit status is 0 whatever changed: "check --baseline" is the gate.`,
 		Example: `  bpfstack diff testdata/diff/old.o testdata/diff/new.o
@@ -32,7 +33,8 @@ The exit status is 0 whatever changed: "check --baseline" is the gate.`,
 		if paths[0] == standardStream && paths[1] == standardStream {
 			return errors.New("only one of OLD and NEW can be standard input")
 		}
-		before, after := inputs.load(cmd, paths[:1], collect.Options{}), inputs.load(cmd, paths[1:], collect.Options{})
+		wanted := collect.Options{StackMaps: true}
+		before, after := inputs.load(cmd, paths[:1], wanted), inputs.load(cmd, paths[1:], wanted)
 		missing := errors.Join(unreadable(before), unreadable(after))
 		if missing != nil && min(len(before.Objects), len(after.Objects)) == 0 {
 			return missing
