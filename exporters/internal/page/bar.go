@@ -1,0 +1,171 @@
+package page
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// kindRounding is what the kernel adds to a frame. No slot has this kind.
+const kindRounding model.Kind = "rounding"
+
+// kinds is the order of a bar's segments and of the legend.
+var kinds = []model.Kind{model.KindVariable, model.KindSpill, model.KindTemporary, model.KindPadding, model.KindUnknown, kindRounding}
+
+// piece is a run of bytes that count towards a frame or a chain.
+type piece struct {
+	kind model.Kind
+	size model.Bytes
+	// owner is the slot's largest occupant, if it has any.
+	owner *model.Occupant
+}
+
+func (p piece) label() string {
+	if p.owner != nil {
+		return p.owner.Label()
+	}
+	return "[" + string(p.kind) + "]"
+}
+
+// framePieces divides the top frame bytes of a function, which is nil if the report omits it.
+// Bytes that no slot explains are unknown.
+func framePieces(function *model.Function, frame model.Bytes) []piece {
+	var pieces []piece
+	rest := frame
+	if function != nil {
+		for i := range function.Slots {
+			slot := &function.Slots[i]
+			size := slot.Size
+			if slot.Base == model.BaseR10 {
+				size = slot.Within(frame)
+			}
+			if size = min(size, rest); size > 0 {
+				pieces = append(pieces, piece{slot.Kind, size, slot.Largest()})
+				rest -= size
+			}
+		}
+	}
+	if rest > 0 {
+		pieces = append(pieces, piece{kind: model.KindUnknown, size: rest})
+	}
+	return pieces
+}
+
+// stepPieces divides what a step adds to its chain.
+func (o *object) stepPieces(step model.Step) []piece {
+	pieces := framePieces(o.functions[step.Function], min(step.Frame, step.Counted))
+	if rounding := step.Counted - step.Frame; rounding > 0 {
+		pieces = append(pieces, piece{kind: kindRounding, size: rounding})
+	}
+	return pieces
+}
+
+// byKind adds pieces up into one of each kind.
+func byKind(pieces []piece) []piece {
+	totals := make([]piece, len(kinds))
+	for i, kind := range kinds {
+		totals[i].kind = kind
+		for _, p := range pieces {
+			if p.kind == kind {
+				totals[i].size += p.size
+			}
+		}
+	}
+	return slices.DeleteFunc(totals, func(p piece) bool { return p.size == 0 })
+}
+
+// ruler is the bytes that the full width of a bar stands for.
+type ruler model.Bytes
+
+// percent is a length on a bar, which is as wide as the reader's window allows.
+type percent string
+
+func (r ruler) measure(size model.Bytes) percent {
+	share := float64(size) / float64(max(r, 1))
+	return percent(strconv.FormatFloat(math.Round(share*10000)/100, 'f', -1, 64) + "%")
+}
+
+// fits returns the label as far as it fits a segment of a bar in a small window.
+func (r ruler) fits(label string, size model.Bytes, barWidth int) string {
+	return clip(label, int(float64(size)/float64(max(r, 1))*float64(barWidth))-8)
+}
+
+type segment struct {
+	Kind       model.Kind
+	X, Width   percent
+	Label, Tip string
+}
+
+type bar struct {
+	Segments []segment
+	Tip      string
+	// Limit is empty where none applies.
+	Limit percent
+	// Cut says that the bar runs past the end of its ruler.
+	Cut bool
+}
+
+// kindBar draws one segment for each kind of byte.
+func (r ruler) kindBar(pieces []piece, limit model.Bytes) bar {
+	result := r.emptyBar(limit)
+	var start model.Bytes
+	for _, p := range byKind(pieces) {
+		result.Segments = append(result.Segments, segment{Kind: p.kind, X: r.measure(start), Width: r.measure(p.size)})
+		result.Tip = lines(result.Tip, string(p.kind)+": "+byteCount(p.size))
+		start += p.size
+	}
+	result.Cut = start > model.Bytes(r)
+	return result
+}
+
+// slotBar draws the pieces in order from start, with their names. Like neighbours become one segment.
+func (r ruler) slotBar(pieces []piece, start, limit model.Bytes) bar {
+	const narrowest = 600
+	result := r.emptyBar(limit)
+	for len(pieces) > 0 {
+		first, size := pieces[0], model.Bytes(0)
+		for len(pieces) > 0 && pieces[0].kind == first.kind && pieces[0].label() == first.label() {
+			size += pieces[0].size
+			pieces = pieces[1:]
+		}
+		result.Segments = append(result.Segments, segment{
+			Kind: first.kind, X: r.measure(start), Width: r.measure(size),
+			Label: r.fits(first.label(), size, narrowest), Tip: lines(first.label(), byteCount(size)),
+		})
+		start += size
+	}
+	return result
+}
+
+func (r ruler) emptyBar(limit model.Bytes) bar {
+	if limit <= 0 {
+		return bar{}
+	}
+	return bar{Limit: r.measure(limit)}
+}
+
+type rulerTick struct {
+	X     percent
+	Bytes model.Bytes
+	Limit bool
+}
+
+// ticks marks powers of two, and the limit if there is one.
+func (r ruler) ticks(limit model.Bytes) []rulerTick {
+	step := model.Bytes(8)
+	for model.Bytes(r)/step > 6 {
+		step *= 2
+	}
+	var ticks []rulerTick
+	for i := range model.Bytes(r)/step + 1 {
+		if at := i * step; limit <= 0 || max(at-limit, limit-at) > step/2 {
+			ticks = append(ticks, rulerTick{X: r.measure(at), Bytes: at})
+		}
+	}
+	if limit > 0 {
+		ticks = append(ticks, rulerTick{r.measure(limit), limit, true})
+	}
+	return ticks
+}

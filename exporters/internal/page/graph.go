@@ -1,0 +1,185 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+const (
+	mostNodes    = 40
+	mostTailHops = 3
+	tailEdge     = "tail"
+)
+
+// graph is what a program calls and tail-calls, laid out from left to right.
+type graph struct {
+	Width, Height int
+	Nodes         []*node
+	Edges         []*edge
+	// LeftOut counts the functions that the program reaches but the drawing omits.
+	LeftOut int
+}
+
+type node struct {
+	Link          link
+	Label, Detail string
+	// Class is "program", "function" or "open", which is a target that the object does not give.
+	Class   string
+	OnChain bool
+	box
+
+	function *model.Function
+	tailHops int
+	column   int
+	out      []*edge
+}
+
+type edge struct {
+	// Class is a [model.CallKind] or tailEdge.
+	Class          string
+	OnChain        bool
+	Label, Path    string
+	LabelX, LabelY int
+
+	from, to *node
+	// back marks an edge that closes a cycle.
+	back bool
+}
+
+// branch is a way out of a function. Its target is empty if user space decides it.
+type branch struct {
+	target       model.FunctionID
+	class, label string
+}
+
+func branches(function *model.Function) []branch {
+	var result []branch
+	if function == nil {
+		return nil
+	}
+	for _, call := range function.Calls {
+		b := branch{target: call.Callee, class: string(call.Kind)}
+		if call.Kind != model.CallDirect {
+			b.label = b.class
+		}
+		result = append(result, b)
+	}
+	for _, call := range function.TailCalls {
+		array := cmp.Or(clip(call.Map, 70), "?")
+		open := call.Unresolved
+		for _, target := range call.Targets {
+			result = append(result, branch{target.Program, tailEdge, fmt.Sprintf("%s[%d]", array, target.Index)})
+			open = open && target.Program != ""
+		}
+		if open {
+			result = append(result, branch{"", tailEdge, array + "[?]"})
+		}
+	}
+	return result
+}
+
+// newGraph returns nil for a program that calls nothing.
+func newGraph(o *object, program *model.Program) *graph {
+	if len(branches(o.functions[program.ID])) == 0 {
+		return nil
+	}
+	// The worst chain is always drawn. The rest is added nearest first, while there is room.
+	g := &graph{}
+	nodes := map[model.FunctionID]*node{}
+	add := func(id model.FunctionID, tailHops int) {
+		nodes[id] = newNode(o, id, tailHops)
+		g.Nodes = append(g.Nodes, nodes[id])
+	}
+	add(program.ID, 0)
+	follows := map[*node]*node{}
+	for i, step := range program.Steps {
+		if nodes[step.Function] == nil {
+			add(step.Function, 0)
+		}
+		nodes[step.Function].OnChain = true
+		if i > 0 {
+			follows[nodes[program.Steps[i-1].Function]] = nodes[step.Function]
+		}
+	}
+	for i := 0; i < len(g.Nodes); i++ {
+		from := g.Nodes[i]
+		for _, b := range branches(from.function) {
+			hops := from.tailHops
+			if b.class == tailEdge {
+				hops++
+			}
+			if nodes[b.target] == nil && len(g.Nodes) < mostNodes && hops <= mostTailHops {
+				add(b.target, hops)
+			}
+			if to := nodes[b.target]; to != nil {
+				g.connect(from, to, b, follows[from] == to && b.class != tailEdge)
+			}
+		}
+	}
+	for id := range o.reachable(program.ID) {
+		if nodes[id] == nil {
+			g.LeftOut++
+		}
+	}
+	g.layOut()
+	return g
+}
+
+func newNode(o *object, id model.FunctionID, tailHops int) *node {
+	n := &node{Link: o.functionLink(id), Class: "function", Detail: "not in this report", function: o.functions[id], tailHops: tailHops}
+	if n.function != nil {
+		n.Detail = "frame " + frameText(n.function)
+	}
+	switch program := o.programs[id]; {
+	case id == "":
+		n.Link.Text, n.Class, n.Detail = "unknown", "open", unknownTarget
+	case program != nil && tailHops > 0:
+		n.Link, n.Class = o.programLink(id), "program"
+		n.Detail += ", depth " + depthText(program)
+	case program != nil:
+		n.Class = "program"
+	}
+	n.Label = clip(n.Link.Text, 240)
+	return n
+}
+
+// connect draws one edge for all branches of a class between two nodes.
+func (g *graph) connect(from, to *node, b branch, onChain bool) {
+	if i := slices.IndexFunc(from.out, func(e *edge) bool { return e.to == to && e.Class == b.class }); i >= 0 {
+		if from.out[i].Label != b.label {
+			from.out[i].Label = "several"
+		}
+		return
+	}
+	e := &edge{Class: b.class, Label: b.label, OnChain: onChain, from: from, to: to}
+	from.out = append(from.out, e)
+	g.Edges = append(g.Edges, e)
+}
+
+func (o *object) reachable(start model.FunctionID) map[model.FunctionID]bool {
+	reached := map[model.FunctionID]bool{start: true}
+	for queue := []model.FunctionID{start}; len(queue) > 0; queue = queue[1:] {
+		function := o.functions[queue[0]]
+		if function == nil {
+			continue
+		}
+		reach := func(id model.FunctionID) {
+			if id != "" && !reached[id] {
+				reached[id] = true
+				queue = append(queue, id)
+			}
+		}
+		for _, call := range function.Calls {
+			reach(call.Callee)
+		}
+		for _, call := range function.TailCalls {
+			for _, target := range call.Targets {
+				reach(target.Program)
+			}
+		}
+	}
+	return reached
+}

@@ -1,0 +1,235 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+const (
+	plotLeft   = 52
+	plotWidth  = 660
+	plotTop    = 28
+	labelInset = 5
+	textHeight = 12
+)
+
+// occupancy is the chart of who holds which bytes when.
+type occupancy struct {
+	Width, Height int
+	Plot          box
+	// Timed says that the chart has an axis of instructions. Without lifetimes,
+	// the occupants of a slot stand side by side.
+	Timed, Stretched bool
+	Lanes            []lane
+	Rules            string
+	Shapes           []shape
+	Names            []chartText
+	Offsets, Times   []chartText
+	Calls            []chartText
+	Peak, FrameEnd   *chartText
+
+	instructions model.InstructionIndex
+	taken        []box
+}
+
+// lane is a slot that has no occupant.
+type lane struct {
+	box
+	Kind model.Kind
+	Tip  string
+}
+
+// shape is a band. The shapes are in the order of the table's rows, which is how the script pairs them.
+type shape struct {
+	Kind      model.Kind
+	Path, Tip string
+	// Faint marks a lifetime that is uncertain or not known.
+	Faint bool
+
+	name  string
+	boxes []box
+}
+
+type chartText struct {
+	X, Y int
+	Text string
+	// Class sets the colour or alignment.
+	Class string
+}
+
+func newOccupancy(o *object, function *model.Function, a *area) *occupancy {
+	chart := &occupancy{instructions: max(1, function.Instructions)}
+	var spans []span
+	for _, slot := range a.Slots {
+		spans = append(spans, span{slot.Offset, slot.Size})
+		for _, row := range slot.Rows {
+			spans = append(spans, span{row.Offset, row.Size})
+			if len(row.Live) > 0 {
+				chart.Timed = true
+				chart.instructions = max(chart.instructions, row.Live[len(row.Live)-1].End())
+			}
+		}
+	}
+	// Slots reach below the frame where the kernel does not count their first bytes.
+	frameEnd := model.Offset(-function.Frame.Bytes())
+	cutShort := a.Base == model.BaseR10 && function.Frame != model.UnknownFrame && a.Slots[len(a.Slots)-1].Offset < frameEnd
+	if cutShort {
+		spans = append(spans, span{offset: frameEnd})
+	}
+	axis := newOffsetAxis(spans, plotTop)
+	chart.Stretched = axis.stretched
+	chart.Plot = box{plotLeft, plotTop, plotWidth, axis.ys[0] - plotTop}
+	chart.Width, chart.Height = chart.Plot.right()+16, chart.Plot.bottom()+12
+	if cutShort {
+		chart.FrameEnd = &chartText{X: chart.Plot.right(), Y: axis.y(frameEnd)}
+	}
+
+	for _, slot := range a.Slots {
+		chart.addSlot(slot, axis)
+	}
+	chart.addOffsets(a.Slots, axis)
+	chart.addNames()
+	if chart.Timed {
+		chart.addTimeline(o, function)
+	}
+	return chart
+}
+
+// HasFaint reports whether the caption must explain pale bands.
+func (c *occupancy) HasFaint() bool {
+	return slices.ContainsFunc(c.Shapes, func(s shape) bool { return s.Faint })
+}
+
+func (c *occupancy) x(instruction model.InstructionIndex) int {
+	return plotLeft + int(int64(instruction)*plotWidth/int64(c.instructions))
+}
+
+func (c *occupancy) addSlot(slot slotView, axis offsetAxis) {
+	whole := axis.row(slot.Offset, slot.Size)
+	c.Rules += fmt.Sprintf("M%d %dh%d", whole.X, whole.bottom(), whole.Width)
+	if len(slot.Rows) == 0 {
+		c.Lanes = append(c.Lanes, lane{whole, slot.Kind,
+			lines("["+string(slot.Kind)+"]", fmt.Sprintf("%s at %s%+d", byteCount(slot.Size), slot.Base, slot.Offset))})
+	}
+	for i, row := range slot.Rows {
+		s := shape{Kind: row.Kind, Tip: row.tip(slot.Base), Faint: row.LiveUncertain, name: row.Label()}
+		bytes := axis.row(row.Offset, row.Size)
+		switch {
+		case !c.Timed:
+			bytes.X, bytes.Width = plotLeft+i*plotWidth/len(slot.Rows), max(1, plotWidth/len(slot.Rows))
+			s.boxes = []box{bytes}
+		case len(row.Live) == 0:
+			s.boxes, s.Faint, s.Tip = []box{bytes}, true, lines(s.Tip, "lifetime not known")
+		default:
+			s.boxes = c.stretches(row.Live, bytes)
+		}
+		s.Path = outline(s.boxes)
+		c.taken = append(c.taken, s.boxes...)
+		c.Shapes = append(c.Shapes, s)
+	}
+}
+
+// stretches returns a box for each interval. Those that would touch on screen become one.
+func (c *occupancy) stretches(live []model.Interval, bytes box) []box {
+	const thinnest = 2
+	var boxes []box
+	for _, interval := range live {
+		bytes.X = c.x(interval.Start())
+		bytes.Width = max(thinnest, c.x(interval.End())-bytes.X)
+		if last := len(boxes) - 1; last >= 0 && bytes.X <= boxes[last].right() {
+			boxes[last].Width = max(boxes[last].Width, bytes.right()-boxes[last].X)
+		} else {
+			boxes = append(boxes, bytes)
+		}
+	}
+	return boxes
+}
+
+func outline(boxes []box) string {
+	var path strings.Builder
+	for _, b := range boxes {
+		fmt.Fprintf(&path, "M%d %dh%dv%dh-%dz", b.X, b.Y, b.Width, b.Height, b.Width)
+	}
+	return path.String()
+}
+
+// addNames writes each band's name in it or else beside it, wherever that hides nothing.
+func (c *occupancy) addNames() {
+	var written []box
+	free := func(b box, obstacles []box) bool {
+		return b.X >= plotLeft && b.right() <= c.Plot.right() && !slices.ContainsFunc(obstacles, b.overlaps)
+	}
+	drawn := 0
+	for _, s := range c.Shapes {
+		drawn += len(s.boxes)
+		widest := slices.MaxFunc(s.boxes, func(a, b box) int { return cmp.Compare(a.Width, b.Width) })
+		if widest.Height < textHeight {
+			continue
+		}
+		above := c.taken[drawn:]
+		inside := clip(s.name, widest.Width-labelInset-2)
+		places := []struct {
+			chartText
+			obstacles []box
+		}{
+			{chartText{X: widest.X + labelInset, Text: s.name}, above},
+			{chartText{X: widest.right() + labelInset, Text: s.name, Class: "beside"}, c.taken},
+			{chartText{X: widest.X - labelInset - textWidth(s.name), Text: s.name, Class: "beside"}, c.taken},
+			{chartText{X: widest.X + labelInset, Text: inside}, above},
+		}
+		if inside != s.name {
+			places = places[1:]
+		}
+		for _, p := range places {
+			room := box{p.X, widest.middle() - textHeight/2, textWidth(p.Text), textHeight}
+			if p.Text != "" && free(room, written) && free(room, p.obstacles) {
+				p.Y = room.bottom() - 2
+				c.Names = append(c.Names, p.chartText)
+				written = append(written, room)
+				break
+			}
+		}
+	}
+}
+
+// addOffsets numbers the edges of slots, then those of occupants, as far as there is room.
+func (c *occupancy) addOffsets(slots []slotView, axis offsetAxis) {
+	edges := []model.Offset{axis.edges[len(axis.edges)-1], axis.edges[0]}
+	for _, slot := range slots {
+		edges = append(edges, slot.Offset)
+	}
+	for _, edge := range append(edges, axis.edges...) {
+		y := axis.y(edge) + 4
+		if !slices.ContainsFunc(c.Offsets, func(t chartText) bool { return max(t.Y-y, y-t.Y) < textHeight+2 }) {
+			c.Offsets = append(c.Offsets, chartText{X: plotLeft - 8, Y: y, Text: minus(edge)})
+		}
+	}
+}
+
+func (c *occupancy) addTimeline(o *object, function *model.Function) {
+	c.Height += 34
+	step := roundStep(int(c.instructions), 8)
+	for at := 0; at <= int(c.instructions); at += step {
+		c.Times = append(c.Times, chartText{X: c.x(model.InstructionIndex(at)), Y: c.Plot.bottom() + 20, Text: strconv.Itoa(at)})
+	}
+	middle := func(at model.InstructionIndex) int { return (c.x(at) + c.x(at+1)) / 2 }
+	for _, call := range function.Calls {
+		c.Calls = append(c.Calls, chartText{X: middle(call.Instruction), Y: c.Plot.bottom(),
+			Text: lines("call to "+o.functionLink(call.Callee).Text, source(call.Position))})
+	}
+	for _, call := range function.TailCalls {
+		c.Calls = append(c.Calls, chartText{X: middle(call.Instruction), Y: c.Plot.bottom(),
+			Text: lines("tail call", call.Map, source(call.Position))})
+	}
+	if peak := function.Peak; peak != nil && peak.Bytes > 0 {
+		c.Peak = &chartText{X: middle(peak.Instruction), Y: plotTop - 10, Text: "peak: " + byteCount(peak.Bytes) + " live", Class: "start"}
+		if c.Peak.X > plotLeft+plotWidth/2 {
+			c.Peak.Class = "end"
+		}
+	}
+}
