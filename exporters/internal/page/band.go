@@ -14,6 +14,8 @@ import (
 type band struct {
 	model.Occupant
 	Count int
+	// SizeUnknown says that Size is a lower bound.
+	SizeUnknown bool
 }
 
 // slotBands returns the bands of a slot, largest first so that none hides a smaller one.
@@ -33,7 +35,7 @@ func slotBands(slot *model.Slot, merge bool) []*band {
 			continue
 		}
 		occupant.Live = slices.Clone(occupant.Live)
-		alike[key] = &band{occupant, 1}
+		alike[key] = &band{occupant, 1, slot.SizeUnknown}
 		bands = append(bands, alike[key])
 	}
 	for _, b := range bands {
@@ -82,6 +84,9 @@ func (b *band) tip(base string) string {
 		heading += fmt.Sprintf(" ×%d, merged", b.Count)
 	}
 	size := fmt.Sprintf("%s at %s%+d", byteCount(b.Size), base, b.Offset)
+	if b.SizeUnknown {
+		size = "at least " + size
+	}
 	if b.Name != "" && b.Kind != model.KindVariable {
 		size += ", " + string(b.Kind)
 	}

@@ -1,0 +1,295 @@
+package page
+
+import (
+	"bytes"
+	"fmt"
+	"image/png"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/templates"
+)
+
+const (
+	programNames = ".programs td:first-child a"
+	variableBlue = "56b4e9"
+)
+
+func near(t *testing.T, what string, got, want float64) {
+	t.Helper()
+	if math.Abs(got-want) > 0.01 {
+		t.Errorf("%s = %.3f, want %.3f", what, got, want)
+	}
+}
+
+// wantColor looks at the screen near the right end of a rectangle, where no label is.
+func (b *tab) wantColor(r rectangle, want string) {
+	b.t.Helper()
+	shot, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	b.check(err)
+	screen, err := png.Decode(bytes.NewReader(shot))
+	b.check(err)
+	red, green, blue, _ := screen.At(int(r.X+r.Width*0.9), int(r.Y+r.Height/2)).RGBA()
+	if got := fmt.Sprintf("%02x%02x%02x", red>>8, green>>8, blue>>8); got != want {
+		b.t.Errorf("the screen at %v is #%s, want #%s", r, got, want)
+	}
+}
+
+func TestChartsAndLinksWithScriptsOnAndOff(t *testing.T) {
+	for _, scripts := range []bool{true, false} {
+		t.Run(fmt.Sprint("scripts=", scripts), func(t *testing.T) {
+			b := newTab(t, pageOf(t, sampleReport(t), embeddedRuntime(), contentBudget))
+			call(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !scripts})
+			b.do(chromedp.Navigate(b.url))
+			if searchable := len(b.texts(".search")) == 1; searchable != scripts {
+				t.Errorf("search box = %t", searchable)
+			}
+
+			b.want("h1", "demo.o")
+			b.want(programNames, "ingress", "open", "small")
+			b.want(".programs .verdict", "rejected", "unknown", "accepted")
+			b.want(".programs td:nth-child(4)", "576", "≥ 64", "32")
+			b.want(".programs td:nth-child(5)", "−64", "≤ 448", "480")
+			variables, limit := b.find(".programs td rect", ""), b.find(".programs td rect.limit", "")
+			near(t, "variables against the limit", variables.Width/(limit.X-variables.X), (4+40+200+280)/512.0)
+			b.wantColor(variables, variableBlue)
+
+			b.click(programNames, "ingress")
+			b.want("h1", "ingress rejected")
+			b.want(".chain td:nth-child(n+3)", "264", "288", "288", "280", "288", "576")
+			b.wantSome(".notice.bad", "combined-stack", "ingress → digest")
+			b.wantSome(".advice", "up to 200", "Keep request in a per-CPU map.", "src/demo.c:30")
+			b.want(".graph a text:first-of-type", "ingress", "digest", "small", "unknown")
+			b.want(".edge-labels text", "jumps[1]", "jumps[2]")
+			b.wantSome(".figures", "≥ 1")
+
+			b.click(".graph a", "small")
+			b.want("h1", "small accepted")
+			evaluate[bool](b, "history.back(), true")
+			b.click(".chain a", "ingress")
+			b.want("h1", "ingress")
+			b.want(".names text", "key", "flow", "[temporary]", "request", "[spill]")
+			b.wantSome(".figures", "264", "204 bytes, at demo.c:33", "60 bytes")
+			plot, request := b.find(".plot", ""), b.find(".bands path", "request")
+			near(t, "the start of request", (request.X-plot.X)/plot.Width, 0.50)
+			near(t, "the length of request", request.Width/plot.Width, 0.25)
+			b.wantColor(request, variableBlue)
+			if table := b.find(".area table", ""); table.X < plot.X+plot.Width {
+				t.Errorf("the table at %v is not beside the chart at %v", table, plot)
+			}
+
+			b.click(".area a", "struct flow")
+			b.want(".layout:target .gap td:nth-child(-n+3)", "1", "7", "hole", "17", "7", "hole", "33", "7", "padding")
+			b.wantSome(".layout", "21 unused", "it takes 24", "through flows")
+			b.want("h1", "ingress")
+			b.click(".brand", "")
+			b.want("h1", "demo.o")
+			b.wantRequests()
+		})
+	}
+}
+
+func TestChartsDrawWithoutStyles(t *testing.T) {
+	strict := `<meta http-equiv="Content-Security-Policy" content="default-src 'none'"><title>`
+	page := bytes.Replace(pageOf(t, sampleReport(t), plainRuntime(), contentBudget), []byte("<title>"), []byte(strict), 1)
+	b := open(t, page)
+	if views := len(b.texts("h1")); views != 1+3+4 {
+		t.Errorf("%d views show, want all", views)
+	}
+	b.wantColor(b.find(".programs td rect", ""), variableBlue)
+	b.wantColor(b.find(".bands path", "request"), variableBlue)
+}
+
+func TestSearchAndSort(t *testing.T) {
+	b := open(t, pageOf(t, sampleReport(t), plainRuntime(), contentBudget))
+	search := func(text string) {
+		evaluate[bool](b, `document.querySelector("input").select(), true`)
+		b.do(chromedp.SendKeys(chromedp.CSS("input"), "\b"+text))
+	}
+	search("SMA")
+	b.want(".listing td:first-child a", "small")
+	b.want(".search .hint", "1 of 4 match")
+	search("digest")
+	b.want(".listing td:first-child a", "ingress", "digest")
+	search("digest rejected")
+	b.want(".listing td:first-child a", "ingress")
+	search("")
+	b.want(programNames, "ingress", "open", "small")
+
+	b.click("th button", "Room")
+	b.want(programNames, "small", "open", "ingress")
+	b.click("th button", "Depth")
+	b.want(programNames, "ingress", "open", "small")
+	b.click("th button", "Depth")
+	b.want(programNames, "small", "open", "ingress")
+	b.click("th button", "Program")
+	b.want(programNames, "ingress", "open", "small")
+	b.wantRequests()
+}
+
+func TestPointingAtABand(t *testing.T) {
+	b := newTab(t, pageOf(t, sampleReport(t), plainRuntime(), contentBudget))
+	b.do(chromedp.Navigate(b.url + "#function/ingress"))
+	b.point(".bands path", "flow")
+	b.want("#tip", strings.Join([]string{
+		"flow", "struct flow", "40 bytes at R10-48", "src/demo.c:14",
+		"in lookup, inlined at demo.c:22", "in parse, inlined at demo.c:31",
+		"passed to bpf_map_update_elem", "live from 10 to 29",
+	}, "\n"))
+	b.want("tr.lit td:nth-child(3)", "flow struct flow")
+	b.point("tr.band", "request")
+	b.wantSome("#tip", "200 bytes at R10-248")
+	b.point("h1", "")
+	b.want("#tip, .lit")
+	b.wantRequests()
+}
+
+func TestInteractiveViewsLoadNothing(t *testing.T) {
+	b := open(t, pageOf(t, sampleReport(t), generatedRuntime(t), contentBudget))
+	b.wantSome("footer", "Apache License", "The Apache Software Foundation")
+	b.visit("program/ingress")
+	b.wantSome(".treemap text", "ingress", "digest", "parse", "request", "buffer")
+	b.point(".treemap text", "request")
+	b.want("#tip", "request\n200 bytes\ningress")
+
+	b.visit("function/ingress")
+	b.click(".action", "Zoom")
+	b.want(".occupancy")
+	band := fmt.Sprintf(".interactive path[fill='#%s']:nth-child(3 of [fill='#%[1]s'])", variableBlue)
+	before := b.find(band, "")
+	b.point(band, "")
+	b.wantSome("#tip", "200 bytes at R10-248")
+	call(b, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+		Type: input.DispatchMouseEventTypeMouseWheel, X: before.X + 10, Y: before.Y + 10, DeltaY: -400,
+	})
+	b.waitFor(band, func([]string) bool { return b.find(band, "").Width > before.Width*1.05 }, "a wider band")
+	b.wantRequests()
+}
+
+func TestPlainBuildLoadsEChartsOnRequest(t *testing.T) {
+	script := generatedRuntime(t).Script
+	b := open(t, pageOf(t, sampleReport(t), plainRuntime(), contentBudget))
+	b.answerWith(string(script))
+	b.visit("function/ingress")
+	b.wantSome(".controls", "Loads ECharts 5.4.3 from cdn.jsdelivr.net")
+	b.visit("program/ingress")
+	b.wantSome(".treemap", "Loads ECharts")
+	b.wantRequests()
+
+	b.click(".action", "treemap")
+	b.wantSome(".treemap text", "request")
+	b.visit("function/ingress")
+	b.click(".action", "Zoom")
+	b.wantSome(".interactive text", "request")
+	b.wantRequests(templates.EChartsURL)
+}
+
+func TestPlainBuildRefusesAnotherScript(t *testing.T) {
+	b := open(t, pageOf(t, sampleReport(t), plainRuntime(), contentBudget))
+	b.answerWith("window.ran = true")
+	b.visit("function/ingress")
+	b.click(".action", "Zoom")
+	b.wantSome(".controls", "did not match its hash")
+	if evaluate[bool](b, `"ran" in window`) {
+		t.Error("a script with the wrong hash ran")
+	}
+	b.wantSome(".occupancy", "request")
+}
+
+// namedReport has the name in every field that an object or a saved report decides.
+func namedReport(t *testing.T, name string) *model.Report {
+	t.Helper()
+	id, where := model.FunctionID(name), model.Position{File: name, Line: 1}
+	program, callee := buffered(name, 400, "callee"), buffered("callee", 400)
+	program.Position, callee.Demangled = where, name
+	program.Peak = &model.Peak{Bytes: 400, Position: where}
+	program.Unknowns = []model.Unknown{{Reason: name, Position: where}}
+	program.TailCalls = []model.TailCall{{Map: name, Targets: []model.TailTarget{{Program: id}}, Position: where}}
+	program.Records = []model.Record{{Locations: []model.Location{{Kind: model.LocationRegister, Register: name}}, LiveOuts: []model.LiveOut{{Register: name}}}}
+	o := &program.Slots[0].Occupants[0]
+	o.Name, o.Type, o.Position, o.Layout = name, name, where, 1
+	o.Inlined, o.Feeds = []model.InlinedCall{{Function: name, Position: where}}, []model.Feed{{Callee: name}}
+	callee.Slots[0].Base = name
+
+	object := objectOf(name, []model.Function{program, callee}, id)
+	object.Warnings, object.Notes, object.Programs[0].Section = []string{name}, []string{name}, name
+	object.Layouts = []model.Layout{{Name: name, Size: 400, Position: where, Members: []model.Member{{Name: name, Type: name, Size: 400}}}}
+	report := judged(t, object, object)
+	report.Kernel, report.Unreadable = name, []model.Unreadable{{Path: name, Cause: name}}
+	report.Objects[0].Programs[0].Advice = []model.Advice{{Kind: model.AdviceKind(name), Subject: name, Function: id, Position: where, Message: name}}
+	return report
+}
+
+func TestNamesStayText(t *testing.T) {
+	for _, name := range []string{`</script><img src=x onerror=alert(1)>`, `__f__"'><img> {b} %41 #é <!--`} {
+		t.Run(strconv.Quote(name), func(t *testing.T) {
+			echarts := embeddedRuntime()
+			b := open(t, pageOf(t, namedReport(t, name), echarts, contentBudget))
+			b.want(programNames, name, name)
+			b.click(programNames, name)
+			b.want("h1 code", name)
+			if echarts.Script != "" {
+				b.point(".treemap text", name+"  400")
+				b.wantSome("#tip", name)
+			}
+			b.click(".chain a", name)
+			b.want(".names text", name)
+			b.point(".bands path", name)
+			b.wantSome("#tip", name+"\n"+name)
+			if echarts.Script != "" {
+				b.click(".action", "Zoom")
+				b.wantSome(".interactive text", name)
+			}
+			if images := evaluate[int](b, `document.querySelectorAll("img, [onerror]").length`); images != 0 {
+				t.Errorf("a name became %d elements", images)
+			}
+			b.wantRequests()
+		})
+	}
+}
+
+func TestDarkOnScreenButLightInPrint(t *testing.T) {
+	b := open(t, pageOf(t, sampleReport(t), plainRuntime(), contentBudget))
+	for _, test := range []struct {
+		media, scheme string
+		lightText     bool
+		searchBoxes   int
+	}{{"screen", "light", false, 1}, {"screen", "dark", true, 1}, {"print", "dark", false, 0}} {
+		b.emulate(test.media, test.scheme)
+		lightText := evaluate[bool](b, `parseInt(getComputedStyle(document.body).color.slice(4)) > 128`)
+		if boxes := len(b.texts(".search")); lightText != test.lightText || boxes != test.searchBoxes {
+			t.Errorf("%+v: light text = %t, search boxes = %d", test, lightText, boxes)
+		}
+	}
+}
+
+func TestFunctionsWithoutProgramsOrLifetimes(t *testing.T) {
+	b := open(t, pageOf(t, nativeReport(), plainRuntime(), contentBudget))
+	b.want(".verdict, .kernel, .programs")
+	b.wantSome(".notice", "stack map version 3")
+	b.want(".functions td:nth-child(4)", "unknown")
+	b.click(".functions a", "work()")
+	b.want(".figures dd", "unknown")
+	b.wantSome(".axis", "RBP", "RSP")
+	b.want("tr.band td:nth-child(-n+2)", "−24", "≥ 1", "16", "8")
+	b.wantSome("figcaption", "Lifetimes are not known")
+	b.want(".plain td", "1152921504606846976", "27", "[RSP+16]", "")
+	b.wantRequests()
+}
+
+func TestLinkToAViewThatWasLeftOut(t *testing.T) {
+	b := open(t, pageOf(t, judged(t, crowdedObject(30, 64)), plainRuntime(), 60_000))
+	b.wantSome("#trimmed", "merged", "left out")
+	b.click(programNames, "prog_29")
+	b.want("h1", "Not on this page")
+	b.visit("function/prog_0")
+	b.wantSome(".notice", "64 occupants are shown as 16 bands")
+	b.wantRequests()
+}
