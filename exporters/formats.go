@@ -10,5 +10,6 @@ func ReportFormats() []Format[*model.Report] {
 		csvFormat(reportTable),
 		markdownFormat(reportDocument),
 		{Name: "folded", Extensions: []string{".folded", ".collapsed"}, Exporter: Func[*model.Report](writeFolded)},
+		{Name: "html", Extensions: []string{".html", ".htm"}, Exporter: Func[*model.Report](writeHTML)},
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image/png"
 	"math"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -228,8 +227,11 @@ func namedReport(t *testing.T, name string) *model.Report {
 }
 
 func TestNamesStayText(t *testing.T) {
-	for _, name := range []string{`</script><img src=x onerror=alert(1)>`, `__f__"'><img> {b} %41 #é <!--`} {
-		t.Run(strconv.Quote(name), func(t *testing.T) {
+	for kind, name := range map[string]string{
+		"markup":      `</script><img src=x onerror=alert(1)>`,
+		"punctuation": `__f__"'><img> {b} %41 #é <!--`,
+	} {
+		t.Run(kind, func(t *testing.T) {
 			echarts := embeddedRuntime()
 			b := open(t, pageOf(t, namedReport(t, name), echarts, contentBudget))
 			b.want(programNames, name, name)

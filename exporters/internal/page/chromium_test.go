@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,7 +65,8 @@ func newTab(t *testing.T, page []byte) *tab {
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
 
-	b := &tab{t: t, ctx: ctx, url: "file:///" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	b := &tab{t: t, ctx: ctx, url: address.String()}
 	b.check(chromedp.Listen(ctx, b.observe))
 	call(b, fetch.Enable, fetch.EnableParams{})
 	return b

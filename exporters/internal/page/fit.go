@@ -69,19 +69,21 @@ func fit(objects []*object, budget int) (contents, error) {
 
 	var merged []int
 	for i, s := range subjects {
-		if budget <= 0 {
-			result.leaveOut(s)
-			continue
-		}
 		view, err := s.render(s.crowded())
 		if err != nil {
 			return contents{}, err
 		}
-		budget -= len(view) - len(s.anchor()) - stubMarkup
+		if budget -= len(view) - len(s.anchor()) - stubMarkup; budget < 0 {
+			break
+		}
 		result.Views = append(result.Views, view)
 		if s.crowded() {
 			merged = append(merged, i)
 		}
+	}
+
+	for _, s := range subjects[len(result.Views):] {
+		result.leaveOut(s)
 	}
 
 	result.Merged = len(merged)

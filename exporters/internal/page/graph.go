@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -29,6 +30,8 @@ type node struct {
 	// Class is "program", "function" or "open", which is a target that the object does not give.
 	Class   string
 	OnChain bool
+	// Via says how the node is reached, unless that is by plain calls.
+	Via string
 	box
 
 	function *model.Function
@@ -39,10 +42,9 @@ type node struct {
 
 type edge struct {
 	// Class is a [model.CallKind] or tailEdge.
-	Class          string
-	OnChain        bool
-	Label, Path    string
-	LabelX, LabelY int
+	Class   string
+	OnChain bool
+	Path    string
 
 	from, to *node
 	// back marks an edge that closes a cycle.
@@ -68,7 +70,7 @@ func branches(function *model.Function) []branch {
 		result = append(result, b)
 	}
 	for _, call := range function.TailCalls {
-		array := cmp.Or(clip(call.Map, 70), "?")
+		array := cmp.Or(clip(call.Map, 120), "?")
 		open := call.Unresolved
 		for _, target := range call.Targets {
 			result = append(result, branch{target.Program, tailEdge, fmt.Sprintf("%s[%d]", array, target.Index)})
@@ -148,13 +150,17 @@ func newNode(o *object, id model.FunctionID, tailHops int) *node {
 
 // connect draws one edge for all branches of a class between two nodes.
 func (g *graph) connect(from, to *node, b branch, onChain bool) {
-	if i := slices.IndexFunc(from.out, func(e *edge) bool { return e.to == to && e.Class == b.class }); i >= 0 {
-		if from.out[i].Label != b.label {
-			from.out[i].Label = "several"
-		}
+	switch {
+	case b.label == "" || to.Via == b.label || to == g.Nodes[0]:
+	case to.Via == "":
+		to.Via = b.label
+	case !strings.HasSuffix(to.Via, ", …"):
+		to.Via += ", …"
+	}
+	if slices.ContainsFunc(from.out, func(e *edge) bool { return e.to == to && e.Class == b.class }) {
 		return
 	}
-	e := &edge{Class: b.class, Label: b.label, OnChain: onChain, from: from, to: to}
+	e := &edge{Class: b.class, OnChain: onChain, from: from, to: to}
 	from.out = append(from.out, e)
 	g.Edges = append(g.Edges, e)
 }

@@ -9,6 +9,7 @@ import (
 const (
 	nodeHeight  = 44
 	nodePadding = 12
+	bendWidth   = 48
 	rowGap      = 14
 	graphMargin = 16
 )
@@ -41,12 +42,14 @@ func (s *stop) wanted() int {
 func (g *graph) layOut() {
 	columns := make([][]*stop, g.assignColumns())
 	stops := map[*node]*stop{}
+	// Before each column, edges bend and then run straight, below the words that say how a node is reached.
+	straights := make([]int, len(columns))
 	for _, n := range g.Nodes {
-		n.Width, n.Height = max(textWidth(n.Label), textWidth(n.Detail)*7/8)+2*nodePadding, nodeHeight
+		straights[n.column] = max(straights[n.column], textWidth(n.Via)+12)
+		n.Width, n.Height = max(textWidth(n.Label), textWidth(n.Detail))+2*nodePadding, nodeHeight
 		stops[n] = &stop{box: &n.box}
 		columns[n.column] = append(columns[n.column], stops[n])
 	}
-	gaps := slices.Repeat([]int{56}, len(columns))
 	routes := map[*edge][]*stop{}
 	for _, e := range g.Edges {
 		if e.back {
@@ -60,13 +63,11 @@ func (g *graph) layOut() {
 		}
 		stops[e.to].after = cmp.Or(stops[e.to].after, previous)
 		routes[e] = append(routes[e], stops[e.to])
-		gaps[e.from.column] = max(gaps[e.from.column], textWidth(e.Label)+36)
 	}
 
-	x := graphMargin
-	for i, column := range columns {
-		g.placeColumn(column, x)
-		x = column[0].right() + gaps[i]
+	g.placeColumn(columns[0], graphMargin)
+	for i := 1; i < len(columns); i++ {
+		g.placeColumn(columns[i], g.Width+bendWidth+straights[i])
 	}
 	for _, e := range g.Edges {
 		if e.back {
@@ -123,24 +124,24 @@ func (g *graph) placeColumn(column []*stop, x int) {
 }
 
 func (e *edge) routeForward(route []*stop) {
-	x, y := e.from.right(), e.from.middle()
-	e.Path = fmt.Sprintf("M%d %d", x, y)
-	e.LabelX, e.LabelY = (x+route[0].X)/2, (y+route[0].middle())/2-5
+	y := e.from.middle()
+	e.Path = fmt.Sprintf("M%d %d", e.from.right(), y)
 	for i, s := range route {
-		bend := (x + s.X) / 2
-		e.Path += fmt.Sprintf("C%d %d %d %d %d %d", bend, y, bend, s.middle(), s.X, s.middle())
-		if x, y = s.right(), s.middle(); i < len(route)-1 {
-			e.Path += fmt.Sprintf("H%d", x)
+		end := s.right()
+		if i == len(route)-1 {
+			end = s.X
 		}
+		drop := s.middle() - y
+		e.Path += fmt.Sprintf("c%[1]d 0 %[1]d %[2]d %[3]d %[2]dH%[4]d", bendWidth/2, drop, bendWidth, end)
+		y = s.middle()
 	}
 }
 
 // routeBack leads an edge round through the gaps between columns and below everything else.
 func (g *graph) routeBack(e *edge) {
 	const reach = 12
-	g.Height += 20
+	g.Height += 10
 	g.Width = max(g.Width, e.from.right()+reach)
 	e.Path = fmt.Sprintf("M%d %dh%dV%dH%dV%dh%d",
 		e.from.right(), e.from.bottom()-8, reach, g.Height, e.to.X-reach, e.to.bottom()-8, reach)
-	e.LabelX, e.LabelY = (e.to.X+e.from.right())/2, g.Height-5
 }

@@ -98,8 +98,9 @@ func contentPolicy(script template.JS, echarts runtime) string {
 		"script-src " + hashSource(script) + " " + source
 }
 
+// hashSource hashes a script as a browser does, which is after it has read CRLF as LF.
 func hashSource(script template.JS) string {
-	sum := sha256.Sum256([]byte(script))
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(string(script), "\r\n", "\n")))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
