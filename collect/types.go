@@ -92,7 +92,10 @@ func withTypeFile(path string, stdin io.Reader, read func(*io.SectionReader, *el
 }
 
 func readTypes(contents *io.SectionReader, file *elffile.File, base []byte, options TypeOptions) (*ctype.Set, error) {
-	selection := typeinfo.Selection{Names: options.Names, Functions: options.Functions}
+	selection := typeinfo.Selection{Names: map[string]bool{}, Functions: options.Functions}
+	for _, name := range options.Names {
+		selection.Names[name] = true
+	}
 	if file != nil && options.Source != ctype.BTF {
 		if set, err := typeinfo.FromDWARF(file, selection); !errors.Is(err, dwarf.ErrAbsent) {
 			return set, err

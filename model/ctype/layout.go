@@ -45,7 +45,7 @@ func (t *Type) findAlignment(infer bool) {
 		m := &t.Members[i]
 		natural = max(natural, m.Type.Align)
 		if m.BitSize > 0 {
-			t.Packed = t.Packed || m.BitOffset()+m.BitSize > BitsOf(m.Type.Size)
+			t.Packed = t.Packed || m.Start%BitsOf(m.Type.Align)+m.BitSize > BitsOf(m.Type.Size)
 		} else {
 			t.Packed = t.Packed || m.Offset()%m.Type.Align != 0
 		}

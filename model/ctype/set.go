@@ -21,8 +21,8 @@ const (
 const (
 	// maxDepth bounds how deeply types nest.
 	maxDepth = 256
-	// maxSize keeps every sum of sizes in bits far from overflow.
-	maxSize model.Bytes = 1 << 40
+	// maxSize keeps a size in bits from overflowing.
+	maxSize model.Bytes = 1 << 56
 )
 
 var errTooDeep = fmt.Errorf("it is nested more than %d levels deep, or contains itself", maxDepth)
@@ -67,6 +67,9 @@ func (s *Set) measure(t *Type, depth int) error {
 		height = max(height, part.height)
 		return err
 	}
+	if t.Kind == Array {
+		t.Size = 0
+	}
 	if !plausible(t.Size) || !plausible(t.ForcedAlign) {
 		return errors.New("its size or alignment is out of range")
 	}
@@ -79,7 +82,8 @@ func (s *Set) measure(t *Type, depth int) error {
 		t.Size, t.Align, t.Unsized = t.Target.Size, t.Target.Align, t.Target.Unsized
 		if t.Kind == Array {
 			if t.Count < 0 || t.Count > int64(maxSize/max(t.Size, 1)) {
-				return fmt.Errorf("an array of %d elements is too large", t.Count)
+				// Go describes such arrays, which are only ever pointed to.
+				t.Size, t.Unsized = 0, true
 			}
 			if t.Size *= model.Bytes(t.Count); t.Vector {
 				t.Align = max(t.Align, t.Size)

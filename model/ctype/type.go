@@ -71,8 +71,8 @@ type Type struct {
 	Padding    model.Bytes
 	BitPadding Bits
 
-	// Unsized says that Size is unknown, because the file leaves out a definition. C++ compilers
-	// do that even for a type that is held by value.
+	// Unsized says that Size is unknown, mostly because the file leaves out a definition.
+	// C++ compilers do that even for a type that is held by value.
 	Unsized bool
 
 	// inferredAlign is apart from Align, so that one guess does not lead to another in the types around.

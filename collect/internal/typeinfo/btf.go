@@ -2,6 +2,7 @@ package typeinfo
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -25,70 +26,46 @@ func FromBTF(data, base []byte, selection Selection) (*ctype.Set, error) {
 
 type btfReader struct {
 	*graph[btf.Type]
-	index       btfIndex
-	spec        *btf.Spec
 	pointerSize model.Bytes
 }
 
 func readBTF(data, base []byte, selection Selection) (*ctype.Set, error) {
-	r := &btfReader{graph: newGraph[btf.Type](), pointerSize: 8}
-	err := r.load(data)
+	var whole, part btfIndex
+	err := whole.add(data)
 	if errors.Is(err, ErrSplit) && base != nil {
-		if err := r.load(base); err != nil {
+		if err := whole.add(base); err != nil {
 			return nil, fmt.Errorf("its base: %w", err)
 		}
-		err = r.load(data)
+		err = whole.add(data)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for id := btf.TypeID(1); id <= r.index.last(); id++ {
-		if err := r.consider(id, selection); err != nil {
-			return nil, fmt.Errorf("type %d: %w", id, err)
+	excerpt, err := whole.excerpt(whole.selected(selection))
+	if err != nil {
+		return nil, err
+	}
+	spec, err := btf.LoadSplitSpecFromReader(bytes.NewReader(excerpt), nil)
+	if err = cmp.Or(err, part.add(excerpt)); err != nil {
+		return nil, err
+	}
+	r := &btfReader{graph: newGraph[btf.Type](), pointerSize: whole.pointerSize()}
+	decoded := make([]bool, part.last()+1)
+	for _, id := range part.selected(selection) {
+		if !part.chainFits(id, 1, decoded) {
+			return nil, fmt.Errorf("%.100q starts a chain of more than %d types", part.name(id), maxChain)
+		}
+		t, err := spec.TypeByID(id)
+		if err != nil {
+			return nil, fmt.Errorf("%.100q: %w", part.name(id), err)
+		}
+		if function, ok := t.(*btf.Func); ok {
+			r.functions = append(r.functions, r.node(function.Type))
+		} else {
+			r.node(t)
 		}
 	}
 	return r.complete(ctype.BTF, r.fill)
-}
-
-func (r *btfReader) load(data []byte) error {
-	err := r.index.add(data)
-	if err == nil {
-		r.spec, err = btf.LoadSplitSpecFromReader(bytes.NewReader(data), r.spec)
-	}
-	return err
-}
-
-// consider decodes a type if the selection has it.
-func (r *btfReader) consider(id btf.TypeID, selection Selection) error {
-	kind, _ := r.index.info(id)
-	var wanted bool
-	switch kind {
-	case kindInt, kindFloat, kindStruct, kindUnion, kindEnum, kindEnum64, kindForward, kindTypedef:
-		name := string(r.index.name(id))
-		wanted = selection.wants(name)
-		if kind == kindInt && (name == "long unsigned int" || name == "unsigned long") && r.index.word(id, 8) == 4 {
-			// BTF does not give the size of a pointer, which on Linux is that of a long.
-			r.pointerSize = 4
-		}
-	case kindFunc:
-		wanted = selection.Functions
-	}
-	if !wanted {
-		return nil
-	}
-	if err := r.index.check(id, 1); err != nil {
-		return err
-	}
-	decoded, err := r.spec.TypeByID(id)
-	if err != nil {
-		return err
-	}
-	if function, ok := decoded.(*btf.Func); ok {
-		r.functions = append(r.functions, r.node(function.Type))
-	} else {
-		r.node(decoded)
-	}
-	return nil
 }
 
 // refer looks through type tags, such as __user, which say nothing of a layout.
@@ -153,8 +130,7 @@ func (r *btfReader) fill(source btf.Type, t *ctype.Type) error {
 			}
 		}
 	default:
-		id, _ := r.spec.TypeID(source)
-		return fmt.Errorf("type %d is used as a type, but is a variable, a function or an endless tag", id)
+		return errors.New("a variable, a function or an endless run of tags is used as a type")
 	}
 	return nil
 }

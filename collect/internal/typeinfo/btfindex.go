@@ -10,7 +10,7 @@ import (
 )
 
 // maxChain bounds a chain of references. The library follows one by recursion, at over 2 KiB of
-// stack a step, and running out of stack cannot be recovered from. A kernel's longest is about 2,000.
+// stack a step, and running out of stack cannot be recovered from.
 const maxChain = 20_000
 
 // ErrSplit is returned for the BTF of a kernel module that comes without its base.
@@ -40,7 +40,10 @@ const (
 	kindEnum64
 )
 
-const recordHeader = 12
+const (
+	fileHeader   = 24
+	recordHeader = 12
+)
 
 // recordShapes gives, for each kind, the bytes after the header and where they refer to other types.
 var recordShapes = [...]struct {
@@ -78,8 +81,7 @@ type btfIndex struct {
 	// Those of split BTF follow those of its base in both.
 	types, names []byte
 	// starts is indexed by type ID less one.
-	starts  []int
-	checked []bool
+	starts []int
 }
 
 // btfOrder returns the byte order that the magic number at the start of data shows, or nil.
@@ -96,7 +98,7 @@ func btfOrder(data []byte) binary.ByteOrder {
 // add indexes a whole BTF file or section.
 func (x *btfIndex) add(data []byte) error {
 	order := btfOrder(data)
-	if order == nil || len(data) < 24 {
+	if order == nil || len(data) < fileHeader {
 		return errors.New("it has no header")
 	}
 	x.order = order
@@ -125,16 +127,15 @@ func (x *btfIndex) add(data []byte) error {
 	}
 	for at+recordHeader <= len(x.types) {
 		x.starts = append(x.starts, at)
-		kind, items := x.info(x.last())
+		kind, _ := x.info(x.last())
 		if kind == 0 || int(kind) >= len(recordShapes) {
 			return fmt.Errorf("type %d has the unknown kind %d", x.last(), kind)
 		}
-		at += recordHeader + recordShapes[kind].fixed + recordShapes[kind].item*items
+		at += x.length(x.last())
 	}
 	if at != len(x.types) {
 		return errors.New("its last type is cut short")
 	}
-	x.checked = make([]bool, len(x.starts)+1)
 	return nil
 }
 
@@ -149,6 +150,11 @@ func (x *btfIndex) info(id btf.TypeID) (kind btfKind, items int) {
 	return btfKind(info >> 24 & 0x1f), int(info & 0xffff)
 }
 
+func (x *btfIndex) length(id btf.TypeID) int {
+	kind, items := x.info(id)
+	return recordHeader + recordShapes[kind].fixed + recordShapes[kind].item*items
+}
+
 // name is empty where it is out of range.
 func (x *btfIndex) name(id btf.TypeID) []byte {
 	rest := x.names[min(uint64(x.word(id, 0)), uint64(len(x.names))):]
@@ -156,34 +162,29 @@ func (x *btfIndex) name(id btf.TypeID) []byte {
 	return name
 }
 
-// check follows the references from a type in the order in which the library will.
-func (x *btfIndex) check(id btf.TypeID, depth int) error {
-	switch {
-	case id > x.last():
-		return fmt.Errorf("it refers to type %d, but the last is %d", id, x.last())
-	case id == 0 || x.checked[id]:
-		return nil
-	case depth > maxChain:
-		return fmt.Errorf("it starts a chain of more than %d types", maxChain)
-	}
-	x.checked[id] = true
-	var err error
-	follow := func(at int) {
-		if err == nil {
-			err = x.check(btf.TypeID(x.word(id, at)), depth+1)
-		}
-	}
+// references calls visit with the place of each type ID in a record, in the library's order.
+func (x *btfIndex) references(id btf.TypeID, visit func(at int)) {
 	kind, items := x.info(id)
 	shape := recordShapes[kind]
 	if kind == kindArray {
-		follow(recordHeader + 4)
-		follow(recordHeader)
+		visit(recordHeader + 4)
+		visit(recordHeader)
 	}
 	for i := 0; i < items && shape.itemRefers; i++ {
-		follow(recordHeader + i*shape.item + shape.itemType)
+		visit(recordHeader + i*shape.item + shape.itemType)
 	}
 	if shape.refers {
-		follow(recordHeader - 4)
+		visit(recordHeader - 4)
 	}
-	return err
+}
+
+// chainFits reports whether decoding a type stays within maxChain, given those decoded before it.
+func (x *btfIndex) chainFits(id btf.TypeID, depth int, decoded []bool) bool {
+	if id == 0 || decoded[id] {
+		return true
+	}
+	decoded[id] = true
+	fits := depth <= maxChain
+	x.references(id, func(at int) { fits = fits && x.chainFits(btf.TypeID(x.word(id, at)), depth+1, decoded) })
+	return fits
 }

@@ -2,21 +2,19 @@
 package typeinfo
 
 import (
-	"slices"
-
 	"github.com/bpfstack/bpfstack/model/ctype"
 )
 
 // Selection says which types to read. Those that they refer to are read with them.
 type Selection struct {
 	// Names, unless empty, leaves out the types that have none of them.
-	Names []string
+	Names map[string]bool
 	// Functions also reads the type of every function.
 	Functions bool
 }
 
 func (s Selection) wants(name string) bool {
-	return name != "" && (len(s.Names) == 0 || slices.Contains(s.Names, name))
+	return name != "" && (len(s.Names) == 0 || s.Names[name])
 }
 
 // graph builds the nodes for the entries of a format, each of which has a key. A node is made when
