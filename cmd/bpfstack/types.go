@@ -208,5 +208,8 @@ func (c *typesCommand) ask(cmd *cobra.Command, path string) (*ctype.Answer, erro
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if object != nil && answer.Source == ctype.BTF {
+		say(cmd.ErrOrStderr(), "warning: "+path+": BTF seldom has the types of local variables, so some may be missing")
+	}
 	return answer, nil
 }

@@ -111,6 +111,9 @@ func (x *btfIndex) excerpt(roots []btf.TypeID) ([]byte, error) {
 		if needs[id] == unneeded {
 			continue
 		}
+		if !x.namesFit(id) {
+			return nil, fmt.Errorf("type %d has a name of more than %d bytes", id, maxName)
+		}
 		start, record := len(out), x.types[x.starts[id-1]:]
 		if x.onlyNamed(id, needs[id]) {
 			info := uint32(kindForward) << 24

@@ -155,11 +155,27 @@ func (x *btfIndex) length(id btf.TypeID) int {
 	return recordHeader + recordShapes[kind].fixed + recordShapes[kind].item*items
 }
 
-// name is empty where it is out of range.
-func (x *btfIndex) name(id btf.TypeID) []byte {
-	rest := x.names[min(uint64(x.word(id, 0)), uint64(len(x.names))):]
-	name, _, _ := bytes.Cut(rest, []byte{0})
+// maxName bounds a name, which the library copies for each of its uses.
+const maxName = 4096
+
+func (x *btfIndex) name(id btf.TypeID) []byte { return x.nameAt(id, 0) }
+
+// nameAt is empty where the name is out of range, and is cut off just past maxName.
+func (x *btfIndex) nameAt(id btf.TypeID, at int) []byte {
+	rest := x.names[min(uint64(x.word(id, at)), uint64(len(x.names))):]
+	name, _, _ := bytes.Cut(rest[:min(len(rest), maxName+1)], []byte{0})
 	return name
+}
+
+// namesFit reports whether the names of a type and of its items are within maxName.
+func (x *btfIndex) namesFit(id btf.TypeID) bool {
+	longest := len(x.name(id))
+	if kind, items := x.info(id); recordShapes[kind].item > 0 && kind != kindDatasec {
+		for i := range items {
+			longest = max(longest, len(x.nameAt(id, recordHeader+i*recordShapes[kind].item)))
+		}
+	}
+	return longest <= maxName
 }
 
 // references calls visit with the place of each type ID in a record, in the library's order.
