@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bpfstack/bpfstack/collect"
+	"github.com/bpfstack/bpfstack/exporters"
+	"github.com/bpfstack/bpfstack/model/budget"
+	"github.com/bpfstack/bpfstack/model/verifier"
+)
+
+// checker holds the flags of check.
+type checker struct {
+	inputs  *loader
+	outputs *outputs[*budget.Result]
+	options exporters.Options
+	policy  budget.Policy
+
+	kernels, max, warn []string
+	baseline           string
+	sourceRoot         string
+}
+
+func newCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Fail if a kernel would reject a program, or a stack budget is exceeded",
+		Long: `Exit with status 1 if a kernel's stack rules would reject a program, a budget is exceeded, or a
+depth cannot be bounded. Each failure says by how many bytes, along which chain, and what takes them.
+
+A budget is bytes (448) or a percentage of the kernel's limit (90%), and a depth equal to it passes.
+GLOB=BUDGET covers only the programs that match. An exact name wins over a glob, and a glob over a
+bare budget.
+
+No programs, a glob that matches none and an unreadable input are status 2.`,
+		Example: `  bpfstack check --kernel 6.12 --program 'padded_*' testdata/waste.o
+  bpfstack check --warn 75% --max 90% --max 'debug_*=64' testdata/waste.o
+  bpfstack check --baseline main.json --max-growth 32 --format github build`,
+		Args: withUsage(cobra.MinimumNArgs(1)),
+	}
+	c := &checker{inputs: addLoaderFlags(cmd), outputs: addOutputFlags(cmd, exporters.CheckFormats())}
+	addProgramFlag(cmd, &c.policy.Programs)
+	flags := cmd.Flags()
+	flags.StringSliceVarP(&c.kernels, "kernel", "k", nil,
+		fmt.Sprintf("apply the rules of Linux `VERSION`; may repeat (default %s, the strictest)", verifier.DefaultKernel))
+	flags.StringArrayVar(&c.max, "max", nil, "fail a program that is deeper than `[GLOB=]BUDGET`; may repeat")
+	flags.StringArrayVar(&c.warn, "warn", nil, "warn of a program that is deeper than `[GLOB=]BUDGET`; may repeat")
+	flags.StringVar(&c.baseline, "baseline", "", "compare with `FILE`: a saved report, an object or a folder")
+	flags.Int64Var((*int64)(&c.policy.MaxGrowth), "max-growth", 0, "fail a program that is more than `BYTES` deeper than in the baseline (default 0)")
+	flags.BoolVar(&c.policy.AllowUnknown, "allow-unknown", false, "only warn of a depth that cannot be bounded")
+	flags.StringVar(&c.sourceRoot, "source-root", "", "give source paths relative to `DIR` (default: the enclosing git checkout, or else the current folder)")
+	flags.BoolVar(&c.options.All, "all", false, "shorten no list in text and Markdown")
+	completeFlag(cmd, "kernel", completeKernels)
+	cmd.RunE = c.run
+	return cmd
+}
+
+func (c *checker) run(cmd *cobra.Command, paths []string) error {
+	if err := c.completePolicy(cmd, paths); err != nil {
+		return err
+	}
+	inputs := readFrames(cmd, c.inputs, paths)
+	report := inputs.report
+	if len(report.Objects) == 0 && len(report.Unreadable) > 0 {
+		return unreadable(report)
+	}
+	result, err := budget.Check(report, c.policy)
+	if err == nil && inputs.addDetail(troubledObjects(result)) {
+		result, err = budget.Check(report, c.policy)
+	}
+	warn(cmd, report)
+	if err != nil {
+		return errors.Join(unreadable(report), suggestPrograms(err, report))
+	}
+
+	err = errors.Join(c.outputs.write(cmd, result, c.options), unreadable(report))
+	if result.Passed {
+		return err
+	}
+	if !slices.Contains(c.outputs.paths, standardStream) {
+		say(cmd.ErrOrStderr(), exporters.CheckSummary(result))
+	}
+	return errors.Join(err, errCheckFailed)
+}
+
+// completePolicy fills in the parts of the policy that flags do not set themselves.
+func (c *checker) completePolicy(cmd *cobra.Command, paths []string) error {
+	var kernelErr, maxErr, warnErr, rootErr error
+	c.policy.Kernels, kernelErr = parseEach("kernel", c.kernels, verifier.ParseKernel)
+	c.policy.Max, maxErr = parseEach("max", c.max, budget.Parse)
+	c.policy.Warn, warnErr = parseEach("warn", c.warn, budget.Parse)
+	c.policy.Locate, rootErr = newLocator(c.sourceRoot)
+	if err := cmp.Or(kernelErr, maxErr, warnErr, rootErr); err != nil {
+		return err
+	}
+
+	// An empty value is most likely a shell variable that was never set, and must not loosen the check.
+	switch given := cmd.Flags().Changed; {
+	case given("kernel") && len(c.kernels) == 0:
+		return errors.New("--kernel needs a version")
+	case c.baseline == "" && (given("baseline") || given("max-growth")):
+		return errors.New("growth is measured from --baseline FILE, which is missing")
+	case c.policy.MaxGrowth < 0:
+		return errors.New("--max-growth cannot be negative")
+	case c.baseline == standardStream && slices.Contains(paths, standardStream):
+		return errors.New("standard input cannot be both the baseline and an input")
+	case c.baseline == "":
+		return nil
+	}
+	c.policy.Baseline = c.inputs.read(cmd, []string{c.baseline}, collect.Options{FramesOnly: true})
+	return unreadable(c.policy.Baseline)
+}
+
+func parseEach[T any](flag string, texts []string, parse func(string) (T, error)) ([]T, error) {
+	values := make([]T, len(texts))
+	for i, text := range texts {
+		var err error
+		if values[i], err = parse(text); err != nil {
+			return nil, fmt.Errorf("--%s: %w", flag, err)
+		}
+	}
+	return values, nil
+}
+
+// troubledObjects returns the paths of the objects that have a finding to explain.
+func troubledObjects(result *budget.Result) map[string]bool {
+	paths := map[string]bool{}
+	for _, program := range result.Programs {
+		if program.Status != budget.Pass {
+			paths[program.Object] = true
+		}
+	}
+	return paths
+}

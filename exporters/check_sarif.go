@@ -1,0 +1,151 @@
+package exporters
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/budget"
+)
+
+// The part of SARIF 2.1.0 that a check needs.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		Invocations []sarifInvocation `json:"invocations"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifDriver struct {
+		Name  string      `json:"name"`
+		Rules []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID               model.Rule `json:"id"`
+		ShortDescription sarifText  `json:"shortDescription"`
+		FullDescription  sarifText  `json:"fullDescription"`
+		Help             sarifText  `json:"help"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifInvocation struct {
+		Successful    bool          `json:"executionSuccessful"`
+		Notifications []sarifNotice `json:"toolExecutionNotifications,omitempty"`
+	}
+	sarifNotice struct {
+		Level   string    `json:"level"`
+		Message sarifText `json:"message"`
+	}
+	sarifResult struct {
+		RuleID model.Rule `json:"ruleId"`
+		sarifNotice
+		Locations    []sarifLocation   `json:"locations"`
+		Fingerprints map[string]string `json:"partialFingerprints"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region struct {
+				StartLine int `json:"startLine"`
+			} `json:"region,omitzero"`
+		} `json:"physicalLocation"`
+	}
+)
+
+var sarifRules = []sarifRule{
+	newSARIFRule(model.RuleCombinedStack, "BPF call chain is over the stack limit",
+		"The kernel rejects a program if the rounded frames of any call chain add up to more than its limit.",
+		"Shrink the largest occupants of the chain, or move them to a per-CPU map."),
+	newSARIFRule(model.RuleTailCallStack, "Too much BPF stack in front of a tail call",
+		"The kernel rejects a program if the callers of a function that makes a tail call take 256 bytes or more.",
+		"Shrink the callers' frames, or make the tail call from the program's own function."),
+	newSARIFRule(model.RuleCallDepth, "BPF calls nest too deeply",
+		"The kernel bounds the number of frames in a call chain.",
+		"Inline a function of the chain, or continue in another program with a tail call."),
+	newSARIFRule(model.RuleFrameSize, "BPF frame is over the stack limit",
+		"The kernel rejects a function that accesses more stack than its limit.",
+		"Move the largest occupants of the frame to a per-CPU map."),
+	newSARIFRule(model.RuleRecursion, "BPF function is recursive",
+		"The kernel rejects a program in which a function can reach itself.",
+		"Replace the recursion with a bounded loop."),
+	newSARIFRule(budget.RuleMax, "BPF program is over its stack budget",
+		"The program's depth is greater than --max allows.",
+		"Shrink the largest occupants of the chain, or give the program a budget of its own."),
+	newSARIFRule(budget.RuleWarn, "BPF program is short of stack",
+		"The program's depth is greater than --warn.",
+		"Shrink the largest occupants of the chain before the program reaches its limit."),
+	newSARIFRule(budget.RuleGrowth, "BPF program takes more stack than before",
+		"The program's depth grew from the baseline by more than --max-growth.",
+		"Run bpfstack diff to see what grew, or save a new baseline."),
+	newSARIFRule(budget.RuleUnknown, "BPF stack depth cannot be bounded",
+		"The program reaches a function that the object lacks, or a frame whose size is not known.",
+		"Check the linked object, or pass --allow-unknown to check only the known part."),
+}
+
+func newSARIFRule(id model.Rule, short, full, help string) sarifRule {
+	return sarifRule{id, sarifText{short}, sarifText{full}, sarifText{help}}
+}
+
+// sarifSyntax matches what a viewer would take for a link or a placeholder in a message.
+var sarifSyntax = strings.NewReplacer("](", "] (", "{", "{{", "}", "}}")
+
+func writeSARIF(w io.Writer, result *budget.Result, _ Options) error {
+	invocation := sarifInvocation{Successful: len(result.Unreadable) == 0}
+	for _, input := range result.Unreadable {
+		message := sarifText{sarifSyntax.Replace(Printable(input.Path + ": " + input.Cause))}
+		invocation.Notifications = append(invocation.Notifications, sarifNotice{findingLevels[budget.Fail], message})
+	}
+	run := sarifRun{Invocations: []sarifInvocation{invocation}, Results: []sarifResult{}}
+	run.Tool.Driver = sarifDriver{"bpfstack", sarifRules}
+	for _, program := range result.Programs {
+		for _, finding := range program.Findings {
+			run.Results = append(run.Results, newSARIFResult(program, finding))
+		}
+	}
+	return writeJSON(w, sarifLog{
+		Schema:  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+		Version: "2.1.0",
+		Runs:    []sarifRun{run},
+	})
+}
+
+func newSARIFResult(program budget.Program, finding budget.Finding) sarifResult {
+	var location sarifLocation
+	location.Physical.Artifact.URI = fileURI(finding.File)
+	location.Physical.Region.StartLine = finding.Line
+	// The fingerprint leaves out lines, bytes and folders, so that a finding stays the same one as code moves.
+	identity := fmt.Appendf(nil, "%q %q %s %s", path.Base(withSlashes(program.Object)), program.ID, program.Kernel, finding.Rule)
+	return sarifResult{
+		RuleID:       finding.Rule,
+		sarifNotice:  sarifNotice{findingLevels[finding.Status], sarifText{sarifSyntax.Replace(findingText(program, finding))}},
+		Locations:    []sarifLocation{location},
+		Fingerprints: map[string]string{"bpfstack/v1": fmt.Sprintf("%x", sha256.Sum256(identity))},
+	}
+}
+
+var absolutePath = regexp.MustCompile(`^(/|[A-Za-z]:/)`)
+
+func withSlashes(file string) string { return strings.ReplaceAll(file, `\`, "/") }
+
+// fileURI gives a relative reference for a relative path, and otherwise a file URI.
+func fileURI(file string) string {
+	uri := url.URL{Path: path.Clean(withSlashes(file))}
+	if absolutePath.MatchString(uri.Path) {
+		uri.Scheme, uri.Path = "file", path.Join("/", uri.Path)
+	}
+	return uri.String()
+}

@@ -1,0 +1,113 @@
+package exporters
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/budget"
+)
+
+// failedCheck checks programs that are each over a budget of 0, in a source file of the given name.
+func failedCheck(t *testing.T, count int, name, file string) *budget.Result {
+	t.Helper()
+	object := model.Object{Path: "a.o"}
+	for i := range count {
+		id := model.FunctionID(fmt.Sprint(name, i))
+		at := model.Position{File: file, Line: 9}
+		object.Programs = append(object.Programs, model.Program{Name: name, ID: id})
+		object.Functions = append(object.Functions, model.Function{Name: name, ID: id, FullFrame: 64, Slots: []model.Slot{{
+			Base: model.BaseR10, Offset: -64, Size: 64, Kind: model.KindVariable,
+			Occupants: []model.Occupant{{Name: name, Kind: model.KindVariable, Offset: -64, Size: 64, Position: at}},
+		}}})
+	}
+	result, err := budget.Check(&model.Report{Objects: []model.Object{object}}, budget.Policy{Max: []budget.Budget{{}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func exportCheck(t *testing.T, format string, result *budget.Result, options Options) string {
+	t.Helper()
+	formats := CheckFormats()
+	at := slices.IndexFunc(formats, func(f Format[*budget.Result]) bool { return f.Name == format })
+	var out strings.Builder
+	if err := formats[at].Exporter.Export(&out, result, options); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestAnnotationsKeepNamesAsText(t *testing.T) {
+	out := exportCheck(t, "github", failedCheck(t, 1, "a\r\n::warning::b%0A", "x,line=1::%.c"), Options{})
+	lines := strings.Split(strings.TrimSpace(out), "\n")
+	if len(lines) != 2 || strings.Contains(out, "\r") {
+		t.Fatalf("want one annotation and the summary:\n%s", out)
+	}
+	properties, message, _ := strings.Cut(strings.TrimPrefix(lines[0], "::error "), "::")
+	parts := strings.Split(properties, ",")
+	if len(parts) != 3 || parts[0] != "file=x%2Cline=1%3A%3A%25.c" || parts[1] != "line=9" {
+		t.Errorf("properties: %q", parts)
+	}
+	if !strings.HasPrefix(message, `a\r\n::warning::b%250A0 in a.o`) {
+		t.Errorf("message: %s", message)
+	}
+}
+
+func TestSARIFLocatesFiles(t *testing.T) {
+	for file, want := range map[string]url.URL{
+		"./bpf/my file#1.c": {Path: "bpf/my file#1.c"},
+		"a:b.c":             {Path: "./a:b.c"},
+		"/opt/x.h":          {Scheme: "file", Path: "/opt/x.h"},
+		`C:\src\x.c`:        {Scheme: "file", Path: "/C:/src/x.c"},
+	} {
+		var log sarifLog
+		if err := json.Unmarshal([]byte(exportCheck(t, "sarif", failedCheck(t, 1, "[x](y)", file), Options{})), &log); err != nil {
+			t.Fatal(err)
+		}
+		result := log.Runs[0].Results[0]
+		place := result.Locations[0].Physical
+		if got, err := url.Parse(place.Artifact.URI); err != nil || got.Scheme != want.Scheme || got.Path != want.Path || place.Region.StartLine != 9 {
+			t.Errorf("%s is at %+v", file, place)
+		}
+		if strings.Contains(result.Message.Text, "[x](y)") {
+			t.Errorf("a name became a link: %s", result.Message.Text)
+		}
+	}
+}
+
+func TestSARIFDescribesEveryRule(t *testing.T) {
+	for _, rule := range []model.Rule{
+		model.RuleCombinedStack, model.RuleTailCallStack, model.RuleCallDepth, model.RuleFrameSize, model.RuleRecursion,
+		budget.RuleMax, budget.RuleWarn, budget.RuleGrowth, budget.RuleUnknown,
+	} {
+		if !slices.ContainsFunc(sarifRules, func(r sarifRule) bool { return r.ID == rule }) {
+			t.Errorf("%s has no description", rule)
+		}
+	}
+}
+
+func TestLongCheckSaysWhatItCut(t *testing.T) {
+	result := failedCheck(t, mostExplained+7, "p", "a.c")
+	if out := exportCheck(t, "markdown", result, Options{}); strings.Count(out, "\n## ") != mostExplained || !strings.Contains(out, "7 with findings") {
+		t.Errorf("shortened:\n%s", out)
+	}
+	if out := exportCheck(t, "text", result, Options{All: true}); strings.Count(out, "\n== ") != mostExplained+7 {
+		t.Errorf("whole:\n%s", out)
+	}
+}
+
+func TestCheckShowsAdvice(t *testing.T) {
+	result := failedCheck(t, 1, "p", "a.c")
+	result.Programs[0].Advice = []model.Advice{{Message: "Move it to a map."}}
+	for _, format := range CheckFormats() {
+		if out := exportCheck(t, format.Name, result, Options{}); strings.Count(out, "Move it to a map.") != 1 {
+			t.Errorf("%s:\n%s", format.Name, out)
+		}
+	}
+}

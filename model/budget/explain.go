@@ -1,0 +1,101 @@
+package budget
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// mostOccupants is how many a finding names.
+const mostOccupants = 5
+
+// explain gives a finding its labels, occupants and position.
+func (c *candidate) explain(finding *Finding, locate Locator) {
+	for _, step := range finding.Steps {
+		finding.Labels = append(finding.Labels, c.functions[step.Function].Label())
+	}
+	finding.Occupants = c.largestOccupants(countedSteps(finding))
+
+	finding.Position = c.blame(c.culprits(finding), locate)
+	for i := range finding.Occupants {
+		occupant := &finding.Occupants[i]
+		occupant.File = cmp.Or(locate(c.object.Path, occupant.File), occupant.File)
+	}
+}
+
+// blame prefers a line in the repository, since one in a system header can be neither shown nor changed.
+func (c *candidate) blame(culprits []model.Position, locate Locator) model.Position {
+	culprits = slices.DeleteFunc(culprits, func(p model.Position) bool { return p.File == "" || p.Line <= 0 })
+	for _, position := range culprits {
+		if position.File = locate(c.object.Path, position.File); position.File != "" {
+			return position
+		}
+	}
+	if len(culprits) > 0 {
+		return culprits[0]
+	}
+	return model.Position{File: cmp.Or(locate(c.object.Path, c.object.Path), c.object.Path)}
+}
+
+// countedSteps returns the steps whose frames must shrink for the finding to go.
+func countedSteps(finding *Finding) []model.Step {
+	last := len(finding.Steps) - 1
+	switch finding.Rule {
+	case model.RuleCallDepth, model.RuleRecursion, RuleUnknown:
+		return nil
+	case model.RuleFrameSize:
+		return finding.Steps[last:]
+	case model.RuleTailCallStack:
+		return finding.Steps[:last]
+	}
+	return slices.DeleteFunc(slices.Clone(finding.Steps), func(step model.Step) bool { return step.Counted == 0 })
+}
+
+func (c *candidate) largestOccupants(steps []model.Step) []Occupant {
+	occupants := []Occupant{}
+	// seen is keyed by an occupant with no size, so that what one line puts in several slots adds up.
+	seen := map[Occupant]int{}
+	for _, step := range steps {
+		function := c.functions[step.Function]
+		for _, share := range function.Shares() {
+			if share.Slot == nil || len(share.Slot.Occupants) == 0 {
+				continue
+			}
+			largest := share.Slot.Largest()
+			key := Occupant{Name: largest.Label(), Type: largest.Type, Function: function.ID, FunctionLabel: function.Label()}
+			key.File, key.Line = largest.File, largest.Line
+			if _, found := seen[key]; !found {
+				seen[key] = len(occupants)
+				occupants = append(occupants, key)
+			}
+			occupants[seen[key]].Size += share.Bytes
+		}
+	}
+	slices.SortStableFunc(occupants, func(a, b Occupant) int { return cmp.Compare(b.Size, a.Size) })
+	return occupants[:min(len(occupants), mostOccupants)]
+}
+
+// culprits lists the lines that a finding could point at, best first.
+func (c *candidate) culprits(finding *Finding) []model.Position {
+	var positions []model.Position
+	for _, occupant := range finding.Occupants {
+		positions = append(positions, occupant.Position)
+	}
+	last := len(finding.Steps) - 1
+	if finding.Rule == model.RuleRecursion {
+		for _, call := range c.functions[finding.Steps[last-1].Function].Calls {
+			if call.Callee == finding.Steps[last].Function {
+				positions = append(positions, call.Position)
+			}
+		}
+	}
+	if finding.Rule == RuleUnknown {
+		for _, step := range finding.Steps {
+			for _, unknown := range c.functions[step.Function].Unknowns {
+				positions = append(positions, unknown.Position)
+			}
+		}
+	}
+	return append(positions, c.function.Position)
+}

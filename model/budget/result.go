@@ -1,0 +1,87 @@
+package budget
+
+import "github.com/bpfstack/bpfstack/model"
+
+// Result is the outcome of a check. Its JSON encoding is the output of "check --format json".
+type Result struct {
+	Schema int `json:"schema"`
+	// Passed says that no program failed and every input was read.
+	Passed  bool     `json:"passed"`
+	Kernels []string `json:"kernels"`
+	// Programs has an entry for each program on each kernel: by object, then program, then kernel.
+	Programs   []Program          `json:"programs"`
+	Unreadable []model.Unreadable `json:"unreadable"`
+	// Skipped counts the programs that were not chosen, or that a saved report had left out.
+	Skipped int `json:"skipped"`
+}
+
+// Status is how a program fared, or how grave a finding is.
+type Status string
+
+// The statuses.
+const (
+	Pass Status = "pass"
+	Warn Status = "warn"
+	Fail Status = "fail"
+)
+
+// Program is one program on one kernel.
+type Program struct {
+	// Object is the object's path.
+	Object string           `json:"object"`
+	Name   string           `json:"name"`
+	ID     model.FunctionID `json:"id"`
+	// Label is the name to show to people.
+	Label  string `json:"-"`
+	Kernel string `json:"kernel"`
+	// Status is that of the gravest finding.
+	Status Status      `json:"status"`
+	Depth  model.Bytes `json:"depth"`
+	// Unbounded says that Depth is a lower bound.
+	Unbounded bool        `json:"unbounded"`
+	Limit     model.Bytes `json:"limit"`
+	// Max and Warn are the budgets that apply, and Baseline is the depth in the baseline. Each may be nil.
+	Max      *model.Bytes `json:"max,omitempty"`
+	Warn     *model.Bytes `json:"warn,omitempty"`
+	Baseline *model.Bytes `json:"baseline,omitempty"`
+	Findings []Finding    `json:"findings"`
+	// Advice is that of a program with findings, and otherwise empty.
+	Advice []model.Advice `json:"advice"`
+}
+
+// The rules that a check adds to the kernel's.
+const (
+	RuleMax     model.Rule = "max"
+	RuleWarn    model.Rule = "warn"
+	RuleGrowth  model.Rule = "growth"
+	RuleUnknown model.Rule = "unknown-depth"
+)
+
+// Finding is one reason for which a program fails or gets a warning.
+type Finding struct {
+	Rule   model.Rule `json:"rule"`
+	Status Status     `json:"status"`
+	// Bytes is the figure that the rule looks at, and Excess how much of it must go.
+	Bytes   model.Bytes `json:"bytes"`
+	Excess  model.Bytes `json:"excess"`
+	Message string      `json:"message"`
+	// Position is the line to annotate. Where none is known, it is the object itself, without a line.
+	model.Position
+	model.Chain
+	// Labels holds the name to show to people for each step of the chain.
+	Labels []string `json:"-"`
+	// Occupants are the largest in the frames that count towards Bytes, largest first.
+	Occupants []Occupant `json:"occupants"`
+}
+
+// Occupant is something that takes stack on a finding's chain.
+type Occupant struct {
+	// Name is a variable's name, or a kind in brackets. The spills of one line are one occupant.
+	Name     string           `json:"name"`
+	Type     string           `json:"type,omitempty"`
+	Size     model.Bytes      `json:"size"`
+	Function model.FunctionID `json:"function"`
+	// FunctionLabel is the name of Function to show to people.
+	FunctionLabel string `json:"-"`
+	model.Position
+}
