@@ -29,33 +29,25 @@ func (p piece) label() string {
 	return "[" + string(p.kind) + "]"
 }
 
-// framePieces divides the top frame bytes of a function, which is nil if the report omits it.
-// Bytes that no slot explains are unknown.
-func framePieces(function *model.Function, frame model.Bytes) []piece {
+func framePieces(function *model.Function) []piece {
 	var pieces []piece
-	rest := frame
-	if function != nil {
-		for i := range function.Slots {
-			slot := &function.Slots[i]
-			size := slot.Size
-			if slot.Base == model.BaseR10 {
-				size = slot.Within(frame)
-			}
-			if size = min(size, rest); size > 0 {
-				pieces = append(pieces, piece{slot.Kind, size, slot.Largest()})
-				rest -= size
-			}
+	for _, share := range function.Shares() {
+		p := piece{kind: share.Kind, size: share.Bytes}
+		if share.Slot != nil {
+			p.owner = share.Slot.Largest()
 		}
-	}
-	if rest > 0 {
-		pieces = append(pieces, piece{kind: model.KindUnknown, size: rest})
+		pieces = append(pieces, p)
 	}
 	return pieces
 }
 
 // stepPieces divides what a step adds to its chain.
 func (o *object) stepPieces(step model.Step) []piece {
-	pieces := framePieces(o.functions[step.Function], min(step.Frame, step.Counted))
+	counted := model.Function{Frame: model.FrameSize(min(step.Frame, step.Counted))}
+	if function := o.functions[step.Function]; function != nil {
+		counted.Slots = function.Slots
+	}
+	pieces := framePieces(&counted)
 	if rounding := step.Counted - step.Frame; rounding > 0 {
 		pieces = append(pieces, piece{kind: kindRounding, size: rounding})
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/png"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,16 +29,16 @@ func near(t *testing.T, what string, got, want float64) {
 	}
 }
 
-// wantColor looks at the screen near the right end of a rectangle, where no label is.
-func (b *tab) wantColor(r rectangle, want string) {
+// wantBlue looks at the screen near the right end of a rectangle, where no label is.
+func (b *tab) wantBlue(r rectangle) {
 	b.t.Helper()
 	shot, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	b.check(err)
 	screen, err := png.Decode(bytes.NewReader(shot))
 	b.check(err)
 	red, green, blue, _ := screen.At(int(r.X+r.Width*0.9), int(r.Y+r.Height/2)).RGBA()
-	if got := fmt.Sprintf("%02x%02x%02x", red>>8, green>>8, blue>>8); got != want {
-		b.t.Errorf("the screen at %v is #%s, want #%s", r, got, want)
+	if got := fmt.Sprintf("%02x%02x%02x", red>>8, green>>8, blue>>8); got != variableBlue {
+		b.t.Errorf("the screen at %v is #%s, want #%s", r, got, variableBlue)
 	}
 }
 
@@ -58,7 +59,7 @@ func TestChartsAndLinksWithScriptsOnAndOff(t *testing.T) {
 			b.want(".programs td:nth-child(5)", "−64", "≤ 448", "480")
 			variables, limit := b.find(".programs td rect", ""), b.find(".programs td rect.limit", "")
 			near(t, "variables against the limit", variables.Width/(limit.X-variables.X), (4+40+200+280)/512.0)
-			b.wantColor(variables, variableBlue)
+			b.wantBlue(variables)
 
 			b.click(programNames, "ingress")
 			b.want("h1", "ingress rejected")
@@ -79,7 +80,7 @@ func TestChartsAndLinksWithScriptsOnAndOff(t *testing.T) {
 			plot, request := b.find(".plot", ""), b.find(".bands path", "request")
 			near(t, "the start of request", (request.X-plot.X)/plot.Width, 0.50)
 			near(t, "the length of request", request.Width/plot.Width, 0.25)
-			b.wantColor(request, variableBlue)
+			b.wantBlue(request)
 			if table := b.find(".area table", ""); table.X < plot.X+plot.Width {
 				t.Errorf("the table at %v is not beside the chart at %v", table, plot)
 			}
@@ -102,8 +103,8 @@ func TestChartsDrawWithoutStyles(t *testing.T) {
 	if views := len(b.texts("h1")); views != 1+3+4 {
 		t.Errorf("%d views show, want all", views)
 	}
-	b.wantColor(b.find(".programs td rect", ""), variableBlue)
-	b.wantColor(b.find(".bands path", "request"), variableBlue)
+	b.wantBlue(b.find(".programs td rect", ""))
+	b.wantBlue(b.find(".bands path", "request"))
 }
 
 func TestSearchAndSort(t *testing.T) {
@@ -152,7 +153,7 @@ func TestPointingAtABand(t *testing.T) {
 
 func TestInteractiveViewsLoadNothing(t *testing.T) {
 	b := open(t, pageOf(t, sampleReport(t), generatedRuntime(t), contentBudget))
-	b.wantSome("footer", "Apache License", "The Apache Software Foundation")
+	b.wantSome("footer", "Apache License", "The Apache Software Foundation", "ZRender")
 	b.visit("program/ingress")
 	b.wantSome(".treemap text", "ingress", "digest", "parse", "request", "buffer")
 	b.point(".treemap text", "request")
@@ -161,14 +162,16 @@ func TestInteractiveViewsLoadNothing(t *testing.T) {
 	b.visit("function/ingress")
 	b.click(".action", "Zoom")
 	b.want(".occupancy")
-	band := fmt.Sprintf(".interactive path[fill='#%s']:nth-child(3 of [fill='#%[1]s'])", variableBlue)
-	before := b.find(band, "")
-	b.point(band, "")
+	b.point(".interactive text", "request")
 	b.wantSome("#tip", "200 bytes at R10-248")
+	b.wantSome(".interactive text", "100")
+	label := b.find(".interactive text", "request")
 	call(b, input.DispatchMouseEvent, input.DispatchMouseEventParams{
-		Type: input.DispatchMouseEventTypeMouseWheel, X: before.X + 10, Y: before.Y + 10, DeltaY: -400,
+		Type: input.DispatchMouseEventTypeMouseWheel, X: label.X, Y: label.Y, DeltaX: 1, DeltaY: -400,
 	})
-	b.waitFor(band, func([]string) bool { return b.find(band, "").Width > before.Width*1.05 }, "a wider band")
+	b.waitFor(".interactive text", func(texts []string) bool {
+		return slices.Contains(texts, "request") && !slices.Contains(texts, "100")
+	}, "an axis that ends before 100")
 	b.wantRequests()
 }
 

@@ -208,7 +208,7 @@ func (b *tab) find(selector, text string) rectangle {
 	b.wantSome(selector, text)
 	return evaluate[rectangle](b, `(e => {
 		e.scrollIntoView({block: "nearest"});
-		const r = e.getBoundingClientRect();
+		const r = e.getClientRects()[0];
 		return {X: r.x, Y: r.y, Width: r.width, Height: r.height};
 	})(`+shown(selector)+`.find(e => e.textContent.includes(`+strconv.Quote(text)+`)))`)
 }

@@ -160,6 +160,8 @@ func rankFunctions(objects []*object) []subject {
 			ranked = append(ranked, subject{object: o, function: &o.Functions[i]})
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b subject) int { return cmp.Compare(b.function.Frame, a.function.Frame) })
+	slices.SortStableFunc(ranked, func(a, b subject) int {
+		return cmp.Compare(b.function.LeastFrame(), a.function.LeastFrame())
+	})
 	return ranked
 }

@@ -59,7 +59,7 @@ func newFunctionView(o *object, function *model.Function, merge bool) functionVi
 	if o.programs[function.ID] != nil {
 		view.Program = o.programLink(function.ID)
 	}
-	if function.Peak != nil && function.Frame != model.UnknownFrame && len(function.Unknowns) == 0 {
+	if function.Peak != nil && !function.Unbounded() {
 		view.Idle = fmt.Sprint(max(0, function.Frame.Bytes()-function.Peak.Bytes))
 	}
 	var callers []model.FunctionID

@@ -106,7 +106,7 @@ func newGraph(o *object, program *model.Program) *graph {
 			follows[nodes[program.Steps[i-1].Function]] = nodes[step.Function]
 		}
 	}
-	for i := 0; i < len(g.Nodes); i++ {
+	for i := 0; i < len(g.Nodes); i++ { //nolint:intrange // The list grows.
 		from := g.Nodes[i]
 		for _, b := range branches(from.function) {
 			hops := from.tailHops

@@ -112,9 +112,8 @@ func (v *overview) addFunctions(functions []subject) {
 		if s.object.programs[s.function.ID] != nil {
 			continue
 		}
-		frame := s.function.Frame.Bytes()
-		scale = max(scale, chainRuler(frame, 0)) // The first is the largest.
-		pieces := byKind(framePieces(s.function, frame))
+		scale = max(scale, chainRuler(s.function.LeastFrame(), 0)) // The first is the largest.
+		pieces := byKind(framePieces(s.function))
 		all = append(all, pieces...)
 		v.HasPeaks = v.HasPeaks || s.function.Peak != nil
 		v.Functions = append(v.Functions, functionRow{

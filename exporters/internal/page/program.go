@@ -80,7 +80,7 @@ func (v *programView) addChain(o *object) {
 	unboundedSoFar := false
 	for _, step := range v.Steps {
 		function := o.functions[step.Function]
-		unbounded := function != nil && len(function.Unknowns) > 0
+		unbounded := function != nil && function.Unbounded()
 		unboundedSoFar = unboundedSoFar || unbounded
 		pieces := o.stepPieces(step)
 		all = append(all, pieces...)

@@ -35,7 +35,7 @@ func frameText(function *model.Function) string {
 	if function.Frame == model.UnknownFrame {
 		return "unknown"
 	}
-	return atLeast(function.Frame, len(function.Unknowns) > 0)
+	return atLeast(function.Frame, function.Unbounded())
 }
 
 // source writes a position in full, or nothing if there is none.

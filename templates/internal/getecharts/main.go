@@ -19,72 +19,99 @@ import (
 	"github.com/bpfstack/bpfstack/templates"
 )
 
-// pin holds the hashes of a package and of the script in it.
-type pin struct{ archive, script string }
-
-var pinned = pin{
-	archive: "sha512-mYKxLxhzy6zyTi/FaEbJMOZU1ULGEQHaeIeuMR5L+JnJTpz+YR03mnnpBhbR4+UYJAgiXgpyTVLffPAjOTLkZA==",
-	script:  templates.EChartsIntegrity,
+// pin is one release of an npm package.
+type pin struct {
+	title, name, version, hash string
+	licenses                   []string
 }
 
-const scriptFile = "package/dist/echarts.min.js"
+var (
+	echarts = pin{
+		title: "Apache ECharts", name: "echarts", version: templates.EChartsVersion,
+		hash:     "sha512-mYKxLxhzy6zyTi/FaEbJMOZU1ULGEQHaeIeuMR5L+JnJTpz+YR03mnnpBhbR4+UYJAgiXgpyTVLffPAjOTLkZA==",
+		licenses: []string{"package/NOTICE", "package/LICENSE", "package/licenses/LICENSE-d3"},
+	}
+	// The ECharts script has ZRender built in, but its package lacks that licence.
+	zrender = pin{
+		title: "ZRender", name: "zrender", version: "5.4.4",
+		hash:     "sha512-0VxCNJ7AGOMCWeHVyTrGzUgrK4asT4ml9PEkeGirAkKNYXYzoPJCLvmyfdoOXcjTHPs10OZVMfD1Rwg16AZyYw==",
+		licenses: []string{"package/LICENSE"},
+	}
+)
 
-var licenseFiles = []string{"package/NOTICE", "package/LICENSE", "package/licenses/LICENSE-d3"}
+const scriptFile = "package/dist/echarts.min.js"
 
 func main() {
 	if len(os.Args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: getecharts FOLDER")
 		os.Exit(2)
 	}
-	archive, err := download()
-	if err == nil {
-		err = install(archive, pinned, os.Args[1])
-	}
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "getecharts: echarts@%s: %v\n", templates.EChartsVersion, err)
+	if err := install(os.Args[1], []pin{echarts, zrender}, templates.EChartsIntegrity, download); err != nil {
+		fmt.Fprintln(os.Stderr, "getecharts:", err)
 		os.Exit(1)
 	}
 }
 
-func download() ([]byte, error) {
-	folder, err := os.MkdirTemp("", "echarts")
+func download(p pin) ([]byte, error) {
+	folder, err := os.MkdirTemp("", "getecharts")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
 
 	npm := exec.Command("npm", "pack", "--ignore-scripts", "--prefer-offline", "--loglevel=error",
-		"--pack-destination", folder, "echarts@"+templates.EChartsVersion)
+		"--pack-destination", folder, p.name+"@"+p.version)
 	npm.Stderr = os.Stderr
 	if err := npm.Run(); err != nil {
 		return nil, fmt.Errorf("npm pack: %w", err)
 	}
-	return os.ReadFile(filepath.Join(folder, "echarts-"+templates.EChartsVersion+".tgz"))
+	return os.ReadFile(filepath.Join(folder, p.name+"-"+p.version+".tgz"))
 }
 
-// install writes nothing unless both hashes match.
-func install(archive []byte, want pin, folder string) error {
-	if got := archiveHash(archive); got != want.archive {
-		return fmt.Errorf("the package has hash %s, not the pinned %s", got, want.archive)
-	}
-	files, err := unpack(archive)
-	if err != nil {
-		return err
-	}
-	if got := scriptHash(files[scriptFile]); got != want.script {
-		return fmt.Errorf("%s has hash %s, not the pinned %s", scriptFile, got, want.script)
-	}
-	var license []byte
-	for _, name := range licenseFiles {
-		if files[name] == nil {
-			return fmt.Errorf("the package has no %s", name)
+// install writes the script of the first package and the licences of all, or nothing if a hash is wrong.
+func install(folder string, pins []pin, integrity string, get func(pin) ([]byte, error)) error {
+	var script, license []byte
+	for i, p := range pins {
+		files, err := p.open(get)
+		if err != nil {
+			return fmt.Errorf("%s@%s: %w", p.name, p.version, err)
 		}
-		license = fmt.Appendf(license, "%s\n\n", bytes.TrimSpace(files[name]))
+		if i == 0 {
+			script = files[scriptFile]
+		}
+		license = fmt.Appendf(license, "%s %s\n\n", p.title, p.version)
+		for _, name := range p.licenses {
+			license = fmt.Appendf(license, "%s\n\n", bytes.TrimSpace(files[name]))
+		}
+	}
+	if got := scriptHash(script); got != integrity {
+		return fmt.Errorf("%s has hash %s, not the pinned %s", scriptFile, got, integrity)
 	}
 	if err := os.WriteFile(filepath.Join(folder, path.Base(templates.EChartsLicense)), license, 0o644); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(folder, path.Base(templates.EChartsScript)), files[scriptFile], 0o644)
+	return os.WriteFile(filepath.Join(folder, path.Base(templates.EChartsScript)), script, 0o644)
+}
+
+// open returns the files of the package.
+func (p pin) open(get func(pin) ([]byte, error)) (map[string][]byte, error) {
+	archive, err := get(p)
+	if err != nil {
+		return nil, err
+	}
+	if got := archiveHash(archive); got != p.hash {
+		return nil, fmt.Errorf("the package has hash %s, not the pinned %s", got, p.hash)
+	}
+	files, err := unpack(archive)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range p.licenses {
+		if files[name] == nil {
+			return nil, fmt.Errorf("the package has no %s", name)
+		}
+	}
+	return files, nil
 }
 
 func archiveHash(data []byte) string {

@@ -17,49 +17,47 @@ import (
 
 const script = "var echarts = {}"
 
-func pack(t *testing.T, licenses []string) []byte {
+// pack returns a package with a script and a licence, its pin, and a way to get it.
+func pack(t *testing.T) (pin, func(pin) ([]byte, error)) {
 	t.Helper()
-	files := fstest.MapFS{scriptFile: {Data: []byte(script)}}
-	for _, name := range licenses {
-		files[name] = &fstest.MapFile{Data: []byte("text of " + name)}
-	}
+	files := fstest.MapFS{scriptFile: {Data: []byte(script)}, "package/LICENSE": {Data: []byte("terms")}}
 	var archive bytes.Buffer
 	zipper := gzip.NewWriter(&archive)
 	packer := tar.NewWriter(zipper)
 	if err := errors.Join(packer.AddFS(files), packer.Close(), zipper.Close()); err != nil {
 		t.Fatal(err)
 	}
-	return archive.Bytes()
+	p := pin{title: "Charts", name: "charts", version: "1.0", hash: archiveHash(archive.Bytes()), licenses: []string{"package/LICENSE"}}
+	return p, func(pin) ([]byte, error) { return archive.Bytes(), nil }
 }
 
 func TestInstallsScriptAndEveryLicense(t *testing.T) {
-	archive, folder := pack(t, licenseFiles), t.TempDir()
-	if err := install(archive, pin{archiveHash(archive), scriptHash([]byte(script))}, folder); err != nil {
+	p, get := pack(t)
+	folder := t.TempDir()
+	if err := install(folder, []pin{p, p}, scriptHash([]byte(script)), get); err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := fs.ReadFile(os.DirFS(folder), path.Base(templates.EChartsScript)); string(got) != script {
-		t.Errorf("script = %q", got)
-	}
-	license, _ := fs.ReadFile(os.DirFS(folder), path.Base(templates.EChartsLicense))
-	for _, name := range licenseFiles {
-		if !bytes.Contains(license, []byte("text of "+name)) {
-			t.Errorf("the licence lacks %s", name)
+	for name, want := range map[string]string{
+		templates.EChartsScript:  script,
+		templates.EChartsLicense: strings.Repeat("Charts 1.0\n\nterms\n\n", 2),
+	} {
+		if got, _ := fs.ReadFile(os.DirFS(folder), path.Base(name)); string(got) != want {
+			t.Errorf("%s = %q, want %q", name, got, want)
 		}
 	}
 }
 
 func TestRefusesAnotherPackage(t *testing.T) {
-	whole, unlicensed := pack(t, licenseFiles), pack(t, nil)
-	for message, test := range map[string]struct {
-		archive []byte
-		pin     pin
-	}{
-		"the package has hash":    {whole, pinned},
-		"echarts.min.js has hash": {whole, pin{archiveHash(whole), pinned.script}},
-		"has no package/NOTICE":   {unlicensed, pin{archiveHash(unlicensed), scriptHash([]byte(script))}},
+	p, get := pack(t)
+	unlicensed := p
+	unlicensed.licenses = []string{"package/NOTICE"}
+	for message, pins := range map[string][]pin{
+		"zrender@5.4.4: the package has hash": {p, zrender},
+		"echarts.min.js has hash":             {p},
+		"has no package/NOTICE":               {unlicensed},
 	} {
 		folder := t.TempDir()
-		if err := install(test.archive, test.pin, folder); err == nil || !strings.Contains(err.Error(), message) {
+		if err := install(folder, pins, templates.EChartsIntegrity, get); err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("error = %v, want %q", err, message)
 		}
 		if written, _ := os.ReadDir(folder); len(written) > 0 {
