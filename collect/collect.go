@@ -14,6 +14,7 @@ package collect
 import (
 	"io"
 
+	"github.com/bpfstack/bpfstack/collect/internal/bpfobject"
 	"github.com/bpfstack/bpfstack/collect/internal/embedded"
 	"github.com/bpfstack/bpfstack/collect/internal/input"
 	"github.com/bpfstack/bpfstack/collect/internal/saved"
@@ -32,6 +33,8 @@ type Options struct {
 	Stdin io.Reader
 	// Progress, if set, is told of each file that is done, one call at a time.
 	Progress func(done, total int)
+
+	debugFiles *bpfobject.DebugFiles
 }
 
 // Paths reads every input, in order. One that cannot be read goes into the report's Unreadable list.
@@ -44,12 +47,16 @@ type Options struct {
 // list and its Omitted counts. The report's Kernel is set only if every object comes from reports
 // that were judged for that one kernel.
 func Paths(paths []string, options Options) *model.Report {
-	return input.Reader{
+	var useless []model.Unreadable
+	options.debugFiles, useless = openDebugFiles(options)
+	report := input.Reader{
 		Collect:   func(file *input.File) (*model.Report, error) { return readFile(file, options) },
 		NoneFound: "no BPF object in this folder (to read a saved report or search a program, give its own path)",
 		Stdin:     options.Stdin,
 		Progress:  options.Progress,
 	}.Read(paths)
+	report.Unreadable = append(report.Unreadable, useless...)
+	return report
 }
 
 func readFile(file *input.File, options Options) (*model.Report, error) {

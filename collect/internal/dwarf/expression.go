@@ -4,16 +4,17 @@ import "bytes"
 
 // FramePiece is a variable, or a part of one, that an expression places in the R10 frame.
 type FramePiece struct {
-	// Offset is as the compiler wrote it, which for LLVM is from the bottom of the frame.
-	Offset int64
+	// Object is where the stack object starts, and Offset where the piece does. They are as the
+	// compiler wrote them, which for LLVM is from the bottom of the frame.
+	Object, Offset int64
 	// Size is 0 where the piece is the whole variable.
 	Size uint64
 	// Start is the piece's place within the variable.
 	Start uint64
 	// Home says that these bytes are the variable's own, as opposed to ones that may be a spill.
 	Home bool
-	// Derived says that the bytes are not the variable, but a value that it is computed from.
-	Derived bool
+	// Loaded says that the expression reads the bytes, and Derived that it goes on to compute with them.
+	Loaded, Derived bool
 }
 
 const (
@@ -83,17 +84,20 @@ func AppendFramePieces(pieces []FramePiece, expression []byte) []FramePiece {
 			bits, _ := c.uleb(), c.uleb()
 			finish((bits + 7) / 8)
 		case state == pieceEmpty && (op == opFbreg || op == opBreg10):
-			state, piece = pieceAddress, FramePiece{Offset: c.sleb(), Home: op == opFbreg}
+			offset := c.sleb()
+			state, piece = pieceAddress, FramePiece{Object: offset, Offset: offset, Home: op == opFbreg}
 		case state == pieceAddress && op == opPlusUconst:
 			piece.Offset += int64(c.uleb())
 		case state == pieceAddress && op == opDeref:
-			state, piece.Size, piece.Derived = pieceLoaded, 8, true
+			state, piece.Size, piece.Loaded = pieceLoaded, 8, true
 		case state == pieceAddress && op == opDerefSize:
-			state, piece.Size, piece.Derived = pieceLoaded, uint64(c.byte()), true
+			state, piece.Size, piece.Loaded = pieceLoaded, uint64(c.byte()), true
 		default:
 			skipOperands(&c, op)
 			if state != pieceLoaded {
 				state = pieceElsewhere
+			} else if op != opStackValue {
+				piece.Derived = true
 			}
 		}
 	}

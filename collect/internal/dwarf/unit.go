@@ -3,6 +3,7 @@ package dwarf
 import (
 	"debug/dwarf"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -10,7 +11,8 @@ import (
 type Unit struct {
 	Version int
 	// Split says that the unit is a skeleton, whose entries are in another file.
-	Split bool
+	Split  bool
+	IsRust bool
 
 	data          *Data
 	start         Offset
@@ -37,7 +39,17 @@ const (
 	unitSplitType    = 6
 )
 
-const attrGNUDwoName dwarf.Attr = 0x2130
+const (
+	attrGNUDwoName dwarf.Attr = 0x2130
+	languageRust              = 0x1c
+)
+
+// DescribesTypes reports whether the unit's abbreviations allow for more than line tables.
+func (u *Unit) DescribesTypes() bool {
+	return slices.ContainsFunc(u.abbreviations.dense, func(a abbreviation) bool {
+		return a.tag == dwarf.TagBaseType || a.tag == dwarf.TagPointerType || a.tag == dwarf.TagVariable
+	})
+}
 
 // AddressSize returns the size of a pointer in bytes.
 func (u *Unit) AddressSize() int { return u.sizes.address }
@@ -105,6 +117,8 @@ func (u *Unit) readRoot() error {
 	u.base, _ = root.Address(dwarf.AttrLowpc)
 	u.directory = root.String(dwarf.AttrCompDir)
 	u.lineOffset, u.hasLines = root.Uint(dwarf.AttrStmtList)
+	language, _ := root.Uint(dwarf.AttrLanguage)
+	u.IsRust = language == languageRust
 	u.Split = root.Has(dwarf.AttrDwoName) || root.Has(attrGNUDwoName)
 	return nil
 }

@@ -83,14 +83,23 @@ func (r *run) iterate(s *state, it iterator) {
 	arguments[it.contextInCallback-1] = s.registers[it.context]
 	for _, callback := range r.sets.members(s.registers[it.callback]) {
 		if callback.kind != funcRef {
-			// The verifier knows which function it is, and follows it.
+			// Whoever loaded the address is charged with the call. If it may be nobody here, say so.
 			r.passBlindly(s, it.context)
+			if r.loadsUndefined() {
+				r.doubt("passes a callback that this object may not define")
+			}
 			continue
 		}
 		for changed := true; changed && r.spend(entryCost); {
 			_, changed = r.descend(s, r.object.Functions[callback.lo], arguments[:], r.sets.widen)
 		}
 	}
+}
+
+func (r *run) loadsUndefined() bool {
+	return slices.ContainsFunc(r.function.References, func(reference code.Reference) bool {
+		return reference.Kind == code.ToExtern && !r.function.At(reference.At).IsCall() && !r.object.types.IsKfunc(reference.Name)
+	})
 }
 
 // passBlindly counts an argument as used from its start, for code that cannot be followed.

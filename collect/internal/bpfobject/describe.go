@@ -1,0 +1,103 @@
+package bpfobject
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
+	"github.com/bpfstack/bpfstack/collect/internal/parallel"
+	"github.com/bpfstack/bpfstack/collect/internal/slots"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// scratch is the memory that one goroutine reuses.
+type scratch struct {
+	own, borrowed debuginfo.Scratch
+	slots         slots.Scratch
+}
+
+// description is what came of looking up one function's debug info.
+type description struct {
+	// layouts are numbered for this function alone, until they are merged into the object's.
+	layouts []*model.Layout
+	// staleIn is a debug file whose function of this name has other code or lines.
+	staleIn  *DebugFile
+	borrowed bool
+	err      error
+}
+
+func (d *description) layoutID(layout *model.Layout) model.LayoutID {
+	i := slices.Index(d.layouts, layout)
+	if i < 0 {
+		i, d.layouts = len(d.layouts), append(d.layouts, layout)
+	}
+	return model.LayoutID(i + 1)
+}
+
+// describe adds slots and source positions to every function.
+func (b *builder) describe(debugFiles *DebugFiles) {
+	source, damage := debuginfo.Open(b.file, b.types)
+	descriptions := make([]description, len(b.code.Functions))
+	parallel.Each(len(descriptions), func(s *scratch, i int) {
+		function, d := b.code.Functions[i], &descriptions[i]
+		var debug *debuginfo.Function
+		if debug, d.err = source.Function(function, &s.own); !debug.Described {
+			debug = debugFiles.lend(function, debug, &s.borrowed, d)
+		}
+		f := &b.object.Functions[i]
+		f.Slots, f.Peak = slots.Build(slots.Input{Object: b.code, Function: function, Flow: &b.flows[i], Debug: debug, LayoutID: d.layoutID}, &s.slots)
+		b.flows[i].Accesses, b.flows[i].Graph = nil, nil
+		locate(f, debug)
+	})
+	for _, d := range descriptions {
+		damage = cmp.Or(damage, d.err)
+	}
+	b.mergeLayouts(descriptions)
+	b.warnOfDebugInfo(source.Level, damage, descriptions, debugFiles)
+}
+
+func locate(f *model.Function, debug *debuginfo.Function) {
+	f.Position = debug.Position
+	for i := range f.Calls {
+		f.Calls[i].Position, _ = debug.Locate(f.Calls[i].Instruction)
+	}
+	for i := range f.TailCalls {
+		f.TailCalls[i].Position, _ = debug.Locate(f.TailCalls[i].Instruction)
+	}
+	for i := range f.Unknowns {
+		f.Unknowns[i].Position, _ = debug.Locate(f.Unknowns[i].Instruction)
+	}
+}
+
+// mergeLayouts numbers the layouts in the order of the functions, once each however many units declare them.
+func (b *builder) mergeLayouts(descriptions []description) {
+	type identity struct {
+		name     string
+		size     model.Bytes
+		position model.Position
+	}
+	ids, mapsByType := map[identity][]model.LayoutID{}, b.types.MapsByType()
+	number := func(layout *model.Layout) model.LayoutID {
+		key := identity{layout.Name, layout.Size, layout.Position}
+		for _, id := range ids[key] {
+			if slices.Equal(b.object.Layout(id).Members, layout.Members) {
+				return id
+			}
+		}
+		b.object.Layouts = append(b.object.Layouts, *layout)
+		id := model.LayoutID(len(b.object.Layouts))
+		b.object.Layout(id).Maps, ids[key] = mapsByType[layout.Name], append(ids[key], id)
+		return id
+	}
+	for i, d := range descriptions {
+		renumbered := make([]model.LayoutID, 1, len(d.layouts)+1)
+		for _, layout := range d.layouts {
+			renumbered = append(renumbered, number(layout))
+		}
+		for _, slot := range b.object.Functions[i].Slots {
+			for j := range slot.Occupants {
+				slot.Occupants[j].Layout = renumbered[slot.Occupants[j].Layout]
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package bpfobject
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// readableName returns the source's name for a Rust or C++ symbol, and otherwise "".
+func readableName(symbol string) string {
+	const maxLengthBits = 10
+	if !strings.HasPrefix(symbol, "_") {
+		return ""
+	}
+	name, _ := demangle.ToString(symbol, demangle.NoParams, demangle.MaxLength(maxLengthBits))
+	return name
+}
+
+func (b *builder) addFunction(name string) *model.Function {
+	name = cmp.Or(name, "(unnamed)")
+	id := model.FunctionID(name)
+	for b.ids[id] {
+		b.repeats[name]++
+		id = model.FunctionID(fmt.Sprintf("%s#%d", name, b.repeats[name]+1))
+	}
+	b.ids[id] = true
+	b.object.Functions = append(b.object.Functions, model.Function{
+		Name: name, ID: id, Demangled: readableName(name),
+		Calls: []model.Call{}, TailCalls: []model.TailCall{}, Slots: []model.Slot{},
+	})
+	return &b.object.Functions[len(b.object.Functions)-1]
+}
+
+func (b *builder) addFunctions() {
+	for i, source := range b.code.Functions {
+		f, result := b.addFunction(source.Name), &b.flows[i]
+		f.Section, f.Global, f.Instructions = source.Section, source.Global && !source.Hidden, source.Len()
+		f.Frame, f.FullFrame, f.FastcallBytes = model.FrameSize(result.Frame), model.FrameSize(result.Frame), result.FastcallBytes
+		for _, doubt := range result.Doubts {
+			f.Unknowns = append(f.Unknowns, model.Unknown{Reason: doubt.Reason, Instruction: doubt.At})
+		}
+	}
+	for _, source := range b.code.Functions {
+		b.addCalls(source)
+	}
+}
+
+func (b *builder) addCalls(source *code.Function) {
+	calls, seen := []model.Call{}, map[model.Call]bool{}
+	add := func(callee model.FunctionID, kind model.CallKind, at code.Index) {
+		if edge := (model.Call{Callee: callee, Kind: kind}); !seen[edge] {
+			seen[edge] = true
+			calls = append(calls, model.Call{Callee: callee, Kind: kind, Instruction: at})
+		}
+	}
+	for _, r := range source.References {
+		switch isCall := source.At(r.At).IsCall(); {
+		case r.Kind == code.ToFunction && isCall:
+			add(b.object.Functions[r.Target].ID, model.CallDirect, r.At)
+		case r.Kind == code.ToFunction:
+			for _, kind := range b.flows[source.Number].CallbackKinds(r.Target) {
+				add(b.object.Functions[r.Target].ID, kind, r.At)
+			}
+		case r.Kind == code.ToExtern && isCall && !b.types.IsKfunc(r.Name):
+			add(b.extern(r.Name), model.CallDirect, r.At)
+		case r.Kind != code.ToExtern && isCall:
+			f := &b.object.Functions[source.Number]
+			f.Unknowns = append(f.Unknowns, model.Unknown{Reason: "calls an address at which there is no code", Instruction: r.At})
+		}
+	}
+	b.object.Functions[source.Number].Calls = calls
+}
+
+// extern returns a function that stands for an undefined one, so that it shows in chains with an unknown frame.
+func (b *builder) extern(name string) model.FunctionID {
+	if _, known := b.externs[name]; !known {
+		f := b.addFunction(name)
+		f.Frame, f.FullFrame, f.Global = model.UnknownFrame, model.UnknownFrame, true
+		f.Unknowns = []model.Unknown{{Reason: "is not defined in this object"}}
+		b.externs[name] = f.ID
+		b.warn("%s is called but not defined, so its frame is unknown: link the object that defines it, and report on the result", f.Label())
+	}
+	return b.externs[name]
+}

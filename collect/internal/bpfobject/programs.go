@@ -1,0 +1,84 @@
+package bpfobject
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/collect/internal/flow"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// progArray holds the entries of a prog array that the object fills.
+type progArray map[uint32]model.FunctionID
+
+// addPrograms finds the programs, with their exception callbacks, and resolves the tail calls between them.
+func (b *builder) addPrograms() {
+	arrays, isTarget := b.initialValues()
+	byName := map[string]model.FunctionID{}
+	for _, source := range slices.Backward(b.code.Functions) {
+		byName[source.Name] = b.object.Functions[source.Number].ID
+	}
+	for i, source := range b.code.Functions {
+		f, tags := &b.object.Functions[i], b.types.Tags(source.Name)
+		for _, slot := range tags.TailSlots {
+			if arrays[slot.Map] == nil {
+				arrays[slot.Map] = progArray{}
+			}
+			arrays[slot.Map][slot.Index] = f.ID
+		}
+		for _, tag := range tags.Unparsed {
+			b.warn("the tag %q of %s has no plain number for an index, so tail calls to it are unknown", tag, f.Label())
+		}
+		if callback, ok := byName[tags.ExceptionCallback]; ok && tags.ExceptionCallback != "" {
+			f.Calls = append(f.Calls, model.Call{Callee: callback, Kind: model.CallException})
+		}
+		if (source.Global && source.Section != ".text") || isTarget[i] || len(tags.TailSlots)+len(tags.Unparsed) > 0 {
+			b.object.Programs = append(b.object.Programs, model.Program{Name: f.Name, ID: f.ID, Section: f.Section})
+		}
+	}
+	for i := range b.flows {
+		f := &b.object.Functions[i]
+		for _, call := range b.flows[i].TailCalls {
+			for _, number := range call.Maps {
+				name := b.code.Maps[number].Name
+				f.TailCalls = append(f.TailCalls, b.resolve(call, name, arrays[name]))
+			}
+			if call.AnyMap {
+				f.TailCalls = append(f.TailCalls, b.resolve(call, "", nil))
+			}
+		}
+	}
+}
+
+// initialValues reads the .values of each prog array, and marks the functions that are among them.
+func (b *builder) initialValues() (arrays map[string]progArray, isTarget []bool) {
+	const pointerSize = 8
+	arrays, isTarget = map[string]progArray{}, make([]bool, len(b.code.Functions))
+	for _, m := range b.code.Maps {
+		definition, described := b.types.Map(m.Name)
+		arrays[m.Name] = progArray{}
+		for _, entry := range m.Programs {
+			isTarget[entry.Function.Number] = true
+			if index := (entry.Offset - definition.ValuesOffset) / pointerSize; described && index <= math.MaxUint32 {
+				arrays[m.Name][uint32(index)] = b.object.Functions[entry.Function.Number].ID
+			}
+		}
+	}
+	return arrays, isTarget
+}
+
+func (b *builder) resolve(call flow.TailCall, mapName string, array progArray) model.TailCall {
+	resolved := model.TailCall{Map: mapName, AnyIndex: call.Indexes == nil, Targets: []model.TailTarget{}, Instruction: call.At}
+	definition, _ := b.types.Map(mapName)
+	indexes := call.Indexes
+	if resolved.AnyIndex {
+		indexes = slices.Sorted(maps.Keys(array))
+		resolved.Unresolved = definition.MaxEntries == 0 || len(array) < int(definition.MaxEntries)
+	}
+	for _, index := range indexes {
+		resolved.Targets = append(resolved.Targets, model.TailTarget{Index: index, Program: array[index]})
+		resolved.Unresolved = resolved.Unresolved || array[index] == ""
+	}
+	return resolved
+}

@@ -1,0 +1,80 @@
+package debuginfo
+
+import (
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// MaxOffset bounds the offsets and sizes that debug info can give to anything on the stack.
+const MaxOffset = 1 << 30
+
+// ScopeID is a place in [Function.Scopes].
+type ScopeID int32
+
+// Function is what debug info says about one function. Without any, it has one scope and no lines.
+type Function struct {
+	Position model.Position
+	// Described says that the object's DWARF would list any variables that the function has.
+	Described bool
+	// Scopes are in preorder, starting with the function's own.
+	Scopes []Scope
+	// Pieces are the places of variables in the frame. Those of one variable follow each other.
+	Pieces []Piece
+	// FrameSize is the compiler's own figure.
+	FrameSize    model.Bytes
+	HasFrameSize bool
+
+	// scopeAt holds the innermost scope of each instruction.
+	scopeAt []ScopeID
+	rows    rows
+	// start is the offset of the function within its section.
+	start uint64
+}
+
+// Scope is the function, a block, or an inlined call.
+type Scope struct {
+	Parent ScopeID
+	// End is the first scope after this one that is not inside it.
+	End ScopeID
+	// Span reaches from the scope's first instruction to its last.
+	Span model.Interval
+	// Inlined holds the inlined calls that lead into the scope, outermost first.
+	Inlined []model.InlinedCall
+}
+
+// ScopeAt returns the innermost scope of an instruction.
+func (f *Function) ScopeAt(at code.Index) ScopeID {
+	if at < 0 || int(at) >= len(f.scopeAt) {
+		return 0
+	}
+	return f.scopeAt[at]
+}
+
+// Declaration is a variable or a function as the source has it.
+type Declaration struct {
+	Name     string
+	Position model.Position
+	// Type is nil for a function.
+	Type *Type
+	// Align is an alignment that the declaration asks for, or 0.
+	Align model.Bytes
+}
+
+// Piece is a place that a variable, or a part of it, has in the frame during some instructions.
+type Piece struct {
+	dwarf.FramePiece
+	// Variable tells apart the copies of a declaration that inlining makes.
+	Variable    dwarf.Offset
+	Declaration *Declaration
+	Scope       ScopeID
+	During      model.Interval
+}
+
+// Scratch is memory that one goroutine reuses. A [Function] is valid until its Scratch is used again.
+type Scratch struct {
+	scopes   []Scope
+	pieces   []Piece
+	scopeAt  []ScopeID
+	fragment []dwarf.FramePiece
+}

@@ -1,0 +1,103 @@
+package debuginfo
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// rows are the line records of one function, ordered by offset within its section.
+type rows interface {
+	Len() int
+	Offset(i int) uint64
+	Position(i int) model.Position
+}
+
+type dwarfRow struct {
+	dwarf.Row
+	unit *dwarf.Unit
+}
+
+type dwarfRows []dwarfRow
+
+func (r dwarfRows) Len() int            { return len(r) }
+func (r dwarfRows) Offset(i int) uint64 { return uint64(uint32(r[i].Address)) }
+
+func (r dwarfRows) Position(i int) model.Position {
+	return model.Position{File: r[i].unit.FileName(uint64(r[i].File)), Line: int(r[i].Line), Column: int(r[i].Column)}
+}
+
+// rows prefers BTF, which survives stripping and can be searched without decoding it.
+func (s *Source) rows(function *code.Function) (rows, error) {
+	size := uint64(function.Len()) * code.InstructionSize
+	if s.btfLines != nil {
+		if found := s.btfLines.Between(function.Section, function.Offset, function.Offset+size); found.Len() > 0 {
+			return found, nil
+		}
+	}
+	all, err := s.dwarfRows()
+	search := func(offset uint64) int {
+		address := dwarf.CodeAddress(function.SectionIndex, offset)
+		return sort.Search(len(all), func(i int) bool { return all[i].Address >= address })
+	}
+	return dwarfRows(all[search(function.Offset):search(function.Offset+size)]), err
+}
+
+func (s *Source) readRows() ([]dwarfRow, error) {
+	if s.dwarf == nil {
+		return nil, nil
+	}
+	var all []dwarfRow
+	for _, unit := range s.dwarf.Units {
+		if err := unit.Rows(func(row dwarf.Row) { all = append(all, dwarfRow{row, unit}) }); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(all, func(a, b dwarfRow) int { return cmp.Compare(a.Address, b.Address) })
+	return all, nil
+}
+
+// maxRowSearch bounds the look for a row that has a line.
+const maxRowSearch = 64
+
+// Locate returns the source of an instruction, and the inlined calls that lead there. Code that
+// the compiler gave no line, such as most spills, takes that of the nearest code before it.
+func (f *Function) Locate(at code.Index) (model.Position, []model.InlinedCall) {
+	offset, count := f.start+uint64(at)*code.InstructionSize, f.rows.Len()
+	next := sort.Search(count, func(i int) bool { return f.rows.Offset(i) > offset })
+	earlier := min(next, maxRowSearch)
+	for step := range min(earlier+maxRowSearch, earlier+count-next) {
+		row := next - 1 - step
+		if step >= earlier {
+			row = next + step - earlier
+		}
+		if position := f.rows.Position(row); position.Line != 0 {
+			at = code.Index((f.rows.Offset(row) - f.start) / code.InstructionSize)
+			return position, f.Scopes[f.ScopeAt(at)].Inlined
+		}
+	}
+	return f.Position, nil
+}
+
+// SameLines reports whether two descriptions of the same code give it the same line numbers, as far as both give any.
+func (f *Function) SameLines(other *Function) bool {
+	for i := range f.rows.Len() * min(other.rows.Len(), 1) {
+		at := code.Index((f.rows.Offset(i) - f.start) / code.InstructionSize)
+		ours, _ := f.Locate(at)
+		if theirs, _ := other.Locate(at); ours.Line != theirs.Line {
+			return false
+		}
+	}
+	return true
+}
+
+// SameFile reports whether two descriptions of the same code start it in the same file.
+func (f *Function) SameFile(other *Function) bool {
+	ours, _ := f.Locate(0)
+	theirs, _ := other.Locate(0)
+	return ours.File == theirs.File
+}

@@ -1,0 +1,201 @@
+package debuginfo
+
+import (
+	std "debug/dwarf"
+	"errors"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// maxNesting bounds scopes within scopes, and types within types.
+const maxNesting = 256
+
+var (
+	errTooDeep  = errors.New(".debug_info: scopes or types nest more than 256 deep, or in a cycle")
+	errTooLarge = errors.New(".debug_info: scopes and locations cover a function many times over")
+)
+
+// scopeReader reads the tree of one subprogram.
+type scopeReader struct {
+	*Scratch
+	source   *Source
+	function *Function
+	start    dwarf.Address
+	length   code.Index
+	// budget stops entries that share one long list, or all cover the whole function, from taking quadratic time.
+	budget int
+}
+
+func (r *scopeReader) read(offset dwarf.Offset) error {
+	reader := r.source.dwarf.ReaderAt(offset)
+	entry := reader.Next()
+	if entry == nil {
+		return reader.Err()
+	}
+	declaration, err := r.source.declaration(entry, 0)
+	if err != nil {
+		return err
+	}
+	unit := entry.Unit
+	r.budget = 1<<20 + 4*maxNesting*int(r.length)
+	r.scopes, r.pieces = append(r.scopes[:0], r.function.Scopes[0]), r.pieces[:0]
+	r.scopeAt = slices.Grow(r.scopeAt[:0], int(r.length))[:r.length]
+	clear(r.scopeAt)
+	if entry.Children {
+		if err := r.readChildren(reader, 0, 1); err != nil {
+			return err
+		}
+	}
+	r.scopes[0].End = ScopeID(len(r.scopes))
+	r.function.Described = unit.DescribesTypes()
+	r.function.Position, r.function.Scopes, r.function.Pieces, r.function.scopeAt = declaration.Position, r.scopes, r.pieces, r.scopeAt
+	return nil
+}
+
+func (r *scopeReader) readChildren(reader *dwarf.Reader, parent ScopeID, depth int) error {
+	if depth > maxNesting {
+		return errTooDeep
+	}
+	for entry := reader.Next(); entry != nil && entry.Tag != 0; entry = reader.Next() {
+		var err error
+		switch entry.Tag {
+		case std.TagVariable, std.TagFormalParameter:
+			err = r.readVariable(entry, parent)
+			reader.SkipChildren()
+		case std.TagLexDwarfBlock, std.TagInlinedSubroutine:
+			id := ScopeID(len(r.scopes))
+			if err = r.readScope(entry, parent); err == nil && entry.Children {
+				err = r.readChildren(reader, id, depth+1)
+			}
+			r.scopes[id].End = ScopeID(len(r.scopes))
+		default:
+			reader.SkipChildren()
+		}
+		if err != nil {
+			return err
+		} else if r.budget < 0 {
+			return errTooLarge
+		}
+	}
+	return reader.Err()
+}
+
+// instructions returns the part of a range that lies in the function.
+func (r *scopeReader) instructions(addresses dwarf.Range) model.Interval {
+	index := func(address dwarf.Address) code.Index {
+		return code.Index(min(uint64(max(address, r.start)-r.start)/code.InstructionSize, uint64(r.length)))
+	}
+	return model.Interval{index(addresses.Start), index(max(addresses.Start, addresses.End))}
+}
+
+func (r *scopeReader) readScope(entry *dwarf.Entry, parent ScopeID) error {
+	id := ScopeID(len(r.scopes))
+	r.scopes = append(r.scopes, Scope{Parent: parent, Span: model.Interval{r.length, 0}, Inlined: r.scopes[parent].Inlined})
+	scope := &r.scopes[id]
+	if entry.Tag == std.TagInlinedSubroutine {
+		callee, err := r.source.declaration(entry, 0)
+		if err != nil {
+			return err
+		}
+		site := positionOf(entry, std.AttrCallFile, std.AttrCallLine, std.AttrCallColumn)
+		scope.Inlined = slices.Concat(scope.Inlined, []model.InlinedCall{{Function: callee.Name, Position: site}})
+	}
+	err := entry.Ranges(func(addresses dwarf.Range) {
+		during := r.instructions(addresses)
+		if r.budget -= 1 + int(during.End()-during.Start()); r.budget < 0 || during.Start() == during.End() {
+			return
+		}
+		scope.Span = model.Interval{min(scope.Span.Start(), during.Start()), max(scope.Span.End(), during.End())}
+		for at := during.Start(); at < during.End(); at++ {
+			r.scopeAt[at] = id
+		}
+	})
+	if scope.Span.Start() >= scope.Span.End() {
+		scope.Span = r.scopes[parent].Span
+	}
+	return err
+}
+
+func (r *scopeReader) readVariable(entry *dwarf.Entry, scope ScopeID) error {
+	first := len(r.pieces)
+	err := entry.Locations(func(addresses dwarf.Range, expression []byte) {
+		if r.budget -= 1 + len(expression)/8; r.budget < 0 {
+			return
+		}
+		r.fragment = dwarf.AppendFramePieces(r.fragment[:0], expression)
+		for _, piece := range r.fragment {
+			if max(piece.Object, piece.Offset, -piece.Object) < MaxOffset && piece.Object <= piece.Offset &&
+				piece.Object > -MaxOffset && max(piece.Size, piece.Start) < MaxOffset {
+				piece.Home = piece.Home || addresses == dwarf.Everywhere && !piece.Loaded && piece.Object < 0
+				r.pieces = append(r.pieces, Piece{FramePiece: piece, Variable: entry.Offset, Scope: scope, During: r.instructions(addresses)})
+			}
+		}
+	})
+	if err != nil || len(r.pieces) == first {
+		return err
+	}
+	declaration, err := r.source.declaration(entry, 0)
+	for i := first; i < len(r.pieces); i++ {
+		r.pieces[i].Declaration = declaration
+	}
+	return err
+}
+
+func positionOf(entry *dwarf.Entry, fileAttr, lineAttr, columnAttr std.Attr) model.Position {
+	file, hasFile := entry.Uint(fileAttr)
+	line, _ := entry.Uint(lineAttr)
+	column, _ := entry.Uint(columnAttr)
+	if !hasFile || line == 0 || max(line, column) > MaxOffset {
+		return model.Position{}
+	}
+	return model.Position{File: entry.Unit.FileName(file), Line: int(line), Column: int(column)}
+}
+
+func declaredAt(entry *dwarf.Entry) model.Position {
+	return positionOf(entry, std.AttrDeclFile, std.AttrDeclLine, std.AttrDeclColumn)
+}
+
+// declaration reads an entry together with those that it is an instance or a definition of.
+func (s *Source) declaration(entry *dwarf.Entry, depth int) (*Declaration, error) {
+	inherited := &Declaration{}
+	for _, attr := range [...]std.Attr{std.AttrAbstractOrigin, std.AttrSpecification} {
+		if offset, ok := entry.Reference(attr); ok {
+			var err error
+			if inherited, err = s.origin(offset, depth+1); err != nil || !entry.Has(std.AttrName) {
+				return inherited, err
+			}
+		}
+	}
+	d := Declaration{Name: entry.String(std.AttrName), Position: declaredAt(entry), Align: bytesOf(entry, std.AttrAlignment)}
+	if d.Position.Line == 0 {
+		d.Position = inherited.Position
+	}
+	if entry.Tag != std.TagVariable && entry.Tag != std.TagFormalParameter {
+		return &d, nil
+	}
+	var err error
+	d.Type, err = s.types.of(entry)
+	return &d, err
+}
+
+func (s *Source) origin(offset dwarf.Offset, depth int) (*Declaration, error) {
+	cached, _ := s.origins.Load(offset)
+	if d, ok := cached.(*Declaration); ok {
+		return d, nil
+	}
+	if depth > maxNesting {
+		return nil, errTooDeep
+	}
+	entry, err := s.dwarf.EntryAt(offset)
+	if err != nil {
+		return nil, err
+	}
+	d, err := s.declaration(entry, depth)
+	if err == nil {
+		s.origins.Store(offset, d)
+	}
+	return d, err
+}

@@ -1,0 +1,118 @@
+// Package debuginfo tells what an object's DWARF, BTF line info and .stack_sizes say about a function.
+package debuginfo
+
+import (
+	std "debug/dwarf"
+	"errors"
+	"sync"
+
+	"github.com/bpfstack/bpfstack/collect/internal/btfinfo"
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
+	"github.com/bpfstack/bpfstack/collect/internal/elffile"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// Level is how much an object says about its source.
+type Level int
+
+// The levels, from least to most.
+const (
+	// Nothing is an object built without -g.
+	Nothing Level = iota
+	// Stripped has BTF line info but no DWARF.
+	Stripped
+	// Split has its variables in another file.
+	Split
+	// LinesOnly has DWARF without variables or types.
+	LinesOnly
+	// Variables is full DWARF.
+	Variables
+)
+
+// Source is the debug info of one object. It is safe for concurrent use.
+type Source struct {
+	Level Level
+
+	dwarf       *dwarf.Data
+	subprograms map[dwarf.Address]dwarf.Offset
+	frameSizes  map[dwarf.Address]model.Bytes
+	btfLines    *btfinfo.Lines
+	dwarfRows   func() ([]dwarfRow, error)
+	types       typeTable
+	// origins caches a *Declaration by its dwarf.Offset.
+	origins sync.Map
+}
+
+// Open indexes a file's debug info. With an error, the source still has what was not damaged.
+func Open(file *elffile.File, types *btfinfo.Info) (*Source, error) {
+	s := &Source{subprograms: map[dwarf.Address]dwarf.Offset{}}
+	s.dwarfRows = sync.OnceValues(s.readRows)
+	var linesErr, dwarfErr, sizesErr error
+	if s.btfLines, linesErr = types.LoadLines(file); linesErr == nil {
+		s.Level = Stripped
+	}
+	if dwarfErr = s.indexDWARF(file); errors.Is(dwarfErr, dwarf.ErrAbsent) {
+		dwarfErr = nil
+	}
+	// gcc 12 writes line info that nothing can read, and DWARF has the same lines.
+	if errors.Is(linesErr, btfinfo.ErrAbsent) || s.dwarf != nil {
+		linesErr = nil
+	}
+	s.frameSizes, sizesErr = readFrameSizes(file)
+	return s, errors.Join(linesErr, dwarfErr, sizesErr)
+}
+
+func (s *Source) indexDWARF(file *elffile.File) error {
+	data, err := dwarf.Load(file)
+	if data == nil || len(data.Units) == 0 {
+		return err
+	}
+	s.dwarf, s.types.dwarf = data, data
+	for _, unit := range data.Units {
+		level := LinesOnly
+		if unit.Split {
+			level = Split
+		} else if unit.DescribesTypes() {
+			level = Variables
+		}
+		s.Level = max(s.Level, level)
+		r := unit.Reader()
+		for entry := r.Find(std.TagSubprogram); entry != nil && err == nil; entry = r.Find(std.TagSubprogram) {
+			err = s.indexSubprogram(entry)
+		}
+		if err != nil || r.Err() != nil {
+			return errors.Join(err, r.Err())
+		}
+	}
+	return err
+}
+
+func (s *Source) indexSubprogram(entry *dwarf.Entry) error {
+	return entry.Ranges(func(r dwarf.Range) {
+		if _, taken := s.subprograms[r.Start]; !taken {
+			s.subprograms[r.Start] = entry.Offset
+		}
+	})
+}
+
+// Function describes a function of the source's object. It matches by address, since the static
+// functions of linked units can share a name. With an error it still returns the function's lines.
+func (s *Source) Function(function *code.Function, scratch *Scratch) (*Function, error) {
+	start := dwarf.CodeAddress(function.SectionIndex, function.Offset)
+	f := &Function{Scopes: []Scope{{End: 1, Span: model.Interval{0, function.Len()}}}, start: function.Offset}
+	f.FrameSize, f.HasFrameSize = s.frameSizes[start]
+	var linesErr, scopesErr error
+	f.rows, linesErr = s.rows(function)
+	if offset, ok := s.subprograms[start]; ok {
+		described := *f
+		reader := scopeReader{source: s, function: &described, start: start, length: function.Len(), Scratch: scratch}
+		if scopesErr = reader.read(offset); scopesErr == nil {
+			f = &described
+		}
+	}
+	if f.Position.Line == 0 {
+		f.Position, _ = f.Locate(0)
+	}
+	return f, errors.Join(linesErr, scopesErr)
+}

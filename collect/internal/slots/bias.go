@@ -1,0 +1,61 @@
+package slots
+
+import (
+	"slices"
+
+	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
+	"github.com/bpfstack/bpfstack/collect/internal/flow"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// cellSize is the size of a register, and the alignment of a spill.
+const cellSize = 8
+
+// pieceSize returns how many bytes of the frame a piece takes.
+func pieceSize(p *debuginfo.Piece) model.Bytes {
+	if p.Size != 0 {
+		return model.Bytes(p.Size)
+	}
+	return p.Declaration.Type.Size
+}
+
+// inferBias returns what must be added to the function's DWARF offsets to count them from R10.
+//
+// LLVM counts from the bottom of the frame, whose size an ordinary object records nowhere. That size
+// is at least the deepest address that the code forms and the highest byte that DWARF describes,
+// rounded up to the frame's alignment.
+func inferBias(in Input) model.Offset {
+	pieces := in.Debug.Pieces
+	if len(pieces) == 0 || slices.ContainsFunc(pieces, func(p debuginfo.Piece) bool { return p.Object < 0 }) {
+		return 0
+	}
+	if in.Debug.HasFrameSize {
+		return model.Offset(-in.Debug.FrameSize)
+	}
+	size, align := model.Bytes(0), model.Bytes(1)
+	for i := range pieces {
+		p := &pieces[i]
+		size, align = max(size, model.Bytes(p.Offset)+pieceSize(p)), max(align, p.Declaration.Align)
+		if p.Home && p.Size == 0 {
+			align = max(align, p.Declaration.Type.Align)
+		}
+	}
+	for i := range in.Flow.Accesses {
+		if a := &in.Flow.Accesses[i]; a.Direct || a.Use == flow.Address {
+			size, align = max(size, model.Bytes(-a.Start)), max(align, model.Bytes(a.End-a.Start))
+		}
+	}
+	if makesCall(in) {
+		align = max(align, cellSize)
+	}
+	return model.Offset(-size.RoundUp(align))
+}
+
+func makesCall(in Input) bool {
+	for at := range in.Function.Len() {
+		if in.Function.At(at).IsCall() {
+			return true
+		}
+	}
+	return false
+}

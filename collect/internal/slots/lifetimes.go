@@ -1,0 +1,158 @@
+package slots
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// collectLifetimes gives each tenant the segments of its webs.
+func (f *frame) collectLifetimes() {
+	// Counting first lets all tenants share one allocation.
+	counts := make([]int32, len(f.tenants))
+	total := 0
+	for i := range f.segments {
+		s := &f.segments[i]
+		if s.web = f.sets.root(s.web); int(s.web) < len(f.touches) {
+			counts[f.webs[s.web].owner]++
+			total++
+		}
+	}
+	f.intervals = slices.Grow(f.intervals[:0], total)
+	room := f.intervals[:total]
+	for i, count := range counts {
+		f.tenants[i].live, room = room[:0:count], room[count:]
+	}
+	for _, s := range f.segments {
+		if int(s.web) < len(f.touches) {
+			f.owners(s.web, func(t *tenant) { t.live = append(t.live, s.during) })
+		}
+	}
+	total = 0
+	for i := range f.tenants {
+		f.settle(&f.tenants[i])
+		total += len(f.tenants[i].live)
+	}
+	kept := make([]model.Interval, 0, total)
+	for i := range f.tenants {
+		t, start := &f.tenants[i], len(kept)
+		kept = append(kept, t.live...)
+		t.live = slices.Clip(kept[start:])
+	}
+}
+
+// settle puts a tenant's intervals in order and leaves at least one.
+func (f *frame) settle(t *tenant) {
+	bounds := model.Interval{0, f.Function.Len()}
+	if t.kind == model.KindVariable && (t.uncertain || len(t.live) == 0) {
+		// A web that several variables share outlasts each of them.
+		t.use(f.Debug.Scopes[t.scope].Span)
+		bounds, t.uncertain = t.used, true
+	}
+	slices.SortFunc(t.live, func(a, b model.Interval) int { return cmp.Compare(a.Start(), b.Start()) })
+	merged := t.live[:0]
+	for _, next := range t.live {
+		next = model.Interval{max(next.Start(), bounds.Start()), min(next.End(), bounds.End())}
+		if last := len(merged) - 1; last >= 0 && next.Start() <= merged[last].End() {
+			merged[last][1] = max(merged[last].End(), next.End())
+		} else if next.Start() < next.End() {
+			merged = append(merged, next)
+		}
+	}
+	if t.live = merged; len(merged) == 0 {
+		t.live = []model.Interval{bounds}
+	}
+}
+
+// nameSpills gives each spill the outermost variable that DWARF places in its bytes while it is live.
+func (f *frame) nameSpills() {
+	type stay struct {
+		start  model.Offset
+		during model.Interval
+		tenant *tenant
+	}
+	var stays []stay
+	for i := range f.tenants[:len(f.tenants)*min(len(f.Debug.Pieces), 1)] {
+		if t := &f.tenants[i]; t.kind == model.KindSpill {
+			for _, during := range t.live {
+				stays = append(stays, stay{t.start, during, t})
+			}
+		}
+	}
+	slices.SortFunc(stays, func(a, b stay) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.during.Start(), b.during.Start()))
+	})
+	for i := range f.Debug.Pieces {
+		p := &f.Debug.Pieces[i]
+		start := (model.Offset(p.Offset) + f.bias) &^ (cellSize - 1)
+		if p.Derived || start >= f.spillTop {
+			continue
+		}
+		next := sort.Search(len(stays), func(i int) bool {
+			return stays[i].start > start || (stays[i].start == start && stays[i].during.End() > p.During.Start())
+		})
+		if next < len(stays) && stays[next].start == start && stays[next].during.Start() <= p.During.Start() {
+			t := stays[next].tenant
+			t.declaration = cmp.Or(t.declaration, p.Declaration)
+		}
+	}
+}
+
+// peak finds the instruction at which the live occupants cover most of the frame. An occupant
+// counts whole, since no scoping could give a part of it to another.
+func (f *frame) peak(slots []model.Slot) *model.Peak {
+	if f.Function.Len() == 0 {
+		return nil
+	}
+	type event struct {
+		at       code.Index
+		occupant *model.Occupant
+		begins   bool
+	}
+	changes := make([]int32, f.Function.Len()+1)
+	var events []event
+	var live []*model.Occupant
+	for i := range slots {
+		events = events[:0]
+		for j := range slots[i].Occupants {
+			o := &slots[i].Occupants[j]
+			for _, during := range o.Live {
+				events = append(events, event{during.Start(), o, true}, event{during.End(), o, false})
+			}
+		}
+		slices.SortFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
+		var before model.Bytes
+		for _, e := range events {
+			if e.begins {
+				at, _ := slices.BinarySearchFunc(live, e.occupant, func(a, b *model.Occupant) int { return cmp.Compare(a.Offset, b.Offset) })
+				live = slices.Insert(live, at, e.occupant)
+			} else if at := slices.Index(live, e.occupant); at >= 0 {
+				live = slices.Delete(live, at, at+1)
+			}
+			after := covered(live, model.Offset(-f.Flow.Frame))
+			changes[e.at] += int32(after - before)
+			before = after
+		}
+	}
+	peak, bytes := &model.Peak{}, model.Bytes(0)
+	for at, change := range changes {
+		if bytes += model.Bytes(change); bytes > peak.Bytes {
+			peak.Bytes, peak.Instruction = bytes, code.Index(at)
+		}
+	}
+	peak.Position, _ = f.Debug.Locate(peak.Instruction)
+	return peak
+}
+
+// covered returns how many bytes above edge the occupants take. They are ordered by offset.
+func covered(occupants []*model.Occupant, edge model.Offset) (bytes model.Bytes) {
+	for _, o := range occupants {
+		if end := o.Offset.Add(o.Size); end > edge {
+			bytes, edge = bytes+model.Bytes(end-max(edge, o.Offset)), end
+		}
+	}
+	return bytes
+}

@@ -1,0 +1,114 @@
+package slots
+
+import (
+	"slices"
+
+	"github.com/cilium/ebpf/asm"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
+	"github.com/bpfstack/bpfstack/collect/internal/flow"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// tenantID is a place in [Scratch.tenants].
+type tenantID int32
+
+const nobody tenantID = -1
+
+// tenant is an occupant in the making.
+type tenant struct {
+	span
+	kind        model.Kind
+	declaration *debuginfo.Declaration
+	align       model.Bytes
+
+	// limit is how far a variable may turn out to reach, when DWARF places only parts of it.
+	limit       model.Offset
+	scope       debuginfo.ScopeID
+	nextInScope tenantID
+
+	// used reaches from the first instruction that is known to touch the tenant to the last.
+	used model.Interval
+	// birth is the instruction whose line stands for a tenant that has no declaration.
+	birth     code.Index
+	feeds     []model.Feed
+	live      []model.Interval
+	uncertain bool
+}
+
+func (t *tenant) isUsed() bool { return t.used.End() > 0 }
+
+func (t *tenant) use(during model.Interval) {
+	if t.isUsed() {
+		during = model.Interval{min(t.used.Start(), during.Start()), max(t.used.End(), during.End())}
+	}
+	t.used = during
+}
+
+// couldBeSpill reports whether a register allocator could have written the instruction.
+func (f *frame) couldBeSpill(a *flow.Access) bool {
+	insn := f.Function.At(a.At)
+	return a.Direct && insn.Mode() == asm.MemMode && insn.Class() != asm.StClass && insn.Width() >= 4 && a.Start%cellSize == 0
+}
+
+func (f *frame) findSpillTop() {
+	for i := range f.Debug.Pieces {
+		if p := &f.Debug.Pieces[i]; p.Home || (!p.Loaded && p.Offset-p.Object+int64(pieceSize(p)) > cellSize) {
+			f.spillTop = min(f.spillTop, model.Offset(p.Object)+f.bias)
+		}
+	}
+	for i := range f.Flow.Accesses {
+		if a := &f.Flow.Accesses[i]; a.Start < f.spillTop && !f.couldBeSpill(a) {
+			f.spillTop = a.Start
+		}
+	}
+}
+
+// placeVariables makes a tenant of each stack object that holds a variable or a part of one.
+func (f *frame) placeVariables() {
+	f.tenants = f.tenants[:0]
+	f.firstInScope = slices.Repeat([]tenantID{nobody}, len(f.Debug.Scopes))
+	first := 0
+	for i := range f.Debug.Pieces {
+		p := &f.Debug.Pieces[i]
+		if i == 0 || p.Variable != f.Debug.Pieces[i-1].Variable {
+			first = len(f.tenants)
+		}
+		bytes := span{model.Offset(p.Object) + f.bias, (model.Offset(p.Offset) + f.bias).Add(pieceSize(p))}
+		if p.Loaded || bytes.start < f.spillTop || bytes.end > 0 || bytes.size() <= 0 {
+			continue
+		}
+		if same := slices.IndexFunc(f.tenants[first:], func(t tenant) bool { return t.start == bytes.start }); same >= 0 {
+			t := &f.tenants[first+same]
+			t.end, t.limit = max(t.end, bytes.end), max(t.limit, bytes.end)
+			continue
+		}
+		rest := p.Declaration.Type.Size - model.Bytes(p.Start) - pieceSize(p)
+		f.tenants = append(f.tenants, tenant{
+			span: bytes, kind: model.KindVariable, declaration: p.Declaration, align: max(p.Declaration.Align, p.Declaration.Type.Align),
+			limit: min(bytes.end.Add(max(rest, 0)), 0), scope: p.Scope, nextInScope: f.firstInScope[p.Scope],
+			birth: f.Debug.Scopes[p.Scope].Span.Start(),
+		})
+		f.firstInScope[p.Scope] = tenantID(len(f.tenants) - 1)
+	}
+	f.variables = len(f.tenants)
+}
+
+// variableAt returns the innermost variable in scope at an instruction that holds the bytes.
+// Variables that share bytes are never alive together, so an outer one has not begun its life yet.
+func (f *frame) variableAt(at code.Index, bytes span) tenantID {
+	for scope := f.Debug.ScopeAt(at); ; scope = f.Debug.Scopes[scope].Parent {
+		partly := nobody
+		for id := f.firstInScope[scope]; id != nobody; id = f.tenants[id].nextInScope {
+			if t := &f.tenants[id]; t.contains(bytes) {
+				return id
+			} else if (span{t.start, t.limit}).contains(bytes) {
+				partly = id
+			}
+		}
+		if partly != nobody || scope == 0 {
+			return partly
+		}
+	}
+}
