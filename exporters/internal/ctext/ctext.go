@@ -99,6 +99,9 @@ func (p *printer) definition(entry ctype.Entry) {
 	if defined := entry.Defined(p.expand); defined != t {
 		d = ctype.Declaration{Core: defined}
 	}
+	if t.Target.Kind == ctype.Function {
+		d.Open, d.Close = d.Open+"(", ")"+d.Close
+	}
 	if d.ShowsBody(p.expand) {
 		p.line += d.Qualifiers
 		p.body(d.Core, 0)
