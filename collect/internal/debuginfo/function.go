@@ -69,6 +69,8 @@ type Piece struct {
 	Declaration *Declaration
 	Scope       ScopeID
 	During      model.Interval
+	// Fixed says that the variable has this one location throughout its scope.
+	Fixed bool
 }
 
 // Scratch is memory that one goroutine reuses. A [Function] is valid until its Scratch is used again.

@@ -127,10 +127,12 @@ func (r *scopeReader) readVariable(entry *dwarf.Entry, scope ScopeID) error {
 		}
 		r.fragment = dwarf.AppendFramePieces(r.fragment[:0], expression)
 		for _, piece := range r.fragment {
-			if max(piece.Object, piece.Offset, -piece.Object) < MaxOffset && piece.Object <= piece.Offset &&
+			if piece.Offset < MaxOffset && piece.Object <= piece.Offset &&
 				piece.Object > -MaxOffset && max(piece.Size, piece.Start) < MaxOffset {
-				piece.Home = piece.Home || addresses == dwarf.Everywhere && !piece.Loaded && piece.Object < 0
-				r.pieces = append(r.pieces, Piece{FramePiece: piece, Variable: entry.Offset, Scope: scope, During: r.instructions(addresses)})
+				r.pieces = append(r.pieces, Piece{
+					FramePiece: piece, Variable: entry.Offset, Scope: scope,
+					During: r.instructions(addresses), Fixed: addresses == dwarf.Everywhere,
+				})
 			}
 		}
 	})

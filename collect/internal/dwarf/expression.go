@@ -11,8 +11,6 @@ type FramePiece struct {
 	Size uint64
 	// Start is the piece's place within the variable.
 	Start uint64
-	// Home says that these bytes are the variable's own, as opposed to ones that may be a spill.
-	Home bool
 	// Loaded says that the expression reads the bytes, and Derived that it goes on to compute with them.
 	Loaded, Derived bool
 }
@@ -85,7 +83,7 @@ func AppendFramePieces(pieces []FramePiece, expression []byte) []FramePiece {
 			finish((bits + 7) / 8)
 		case state == pieceEmpty && (op == opFbreg || op == opBreg10):
 			offset := c.sleb()
-			state, piece = pieceAddress, FramePiece{Object: offset, Offset: offset, Home: op == opFbreg}
+			state, piece = pieceAddress, FramePiece{Object: offset, Offset: offset}
 		case state == pieceAddress && op == opPlusUconst:
 			piece.Offset += int64(c.uleb())
 		case state == pieceAddress && op == opDeref:

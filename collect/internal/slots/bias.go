@@ -16,7 +16,8 @@ func pieceSize(p *debuginfo.Piece) model.Bytes {
 	if p.Size != 0 {
 		return model.Bytes(p.Size)
 	}
-	return p.Declaration.Type.Size
+	// LLVM gives even an empty variable a byte.
+	return max(p.Declaration.Type.Size, 1)
 }
 
 // inferBias returns what must be added to the function's DWARF offsets to count them from R10.
@@ -36,7 +37,7 @@ func inferBias(in Input) model.Offset {
 	for i := range pieces {
 		p := &pieces[i]
 		size, align = max(size, model.Bytes(p.Offset)+pieceSize(p)), max(align, p.Declaration.Align)
-		if p.Home && p.Size == 0 {
+		if p.Fixed && p.Size == 0 {
 			align = max(align, p.Declaration.Type.Align)
 		}
 	}
@@ -45,10 +46,26 @@ func inferBias(in Input) model.Offset {
 			size, align = max(size, model.Bytes(-a.Start)), max(align, model.Bytes(a.End-a.Start))
 		}
 	}
-	if makesCall(in) {
-		align = max(align, cellSize)
+	leaf, caller := model.Offset(-size.RoundUp(align)), model.Offset(-size.RoundUp(max(align, cellSize)))
+	// A call aligns the frame to 8, unless it is written in inline assembly, which only the fit can tell.
+	if leaf == caller || !makesCall(in) || fit(in, leaf) > fit(in, caller) {
+		return leaf
 	}
-	return model.Offset(-size.RoundUp(align))
+	return caller
+}
+
+// fit counts the pieces that start where some access does, under a bias.
+func fit(in Input, bias model.Offset) (count int) {
+	accessed := map[model.Offset]bool{}
+	for i := range in.Flow.Accesses {
+		accessed[in.Flow.Accesses[i].Start] = true
+	}
+	for i := range in.Debug.Pieces {
+		if accessed[model.Offset(in.Debug.Pieces[i].Offset)+bias] {
+			count++
+		}
+	}
+	return count
 }
 
 func makesCall(in Input) bool {

@@ -39,7 +39,8 @@ func (f *frame) findTouches() {
 	var starts []model.Offset
 	for i := range f.Flow.Accesses {
 		a := &f.Flow.Accesses[i]
-		t := touch{a, span{a.Start, min(a.End, 0)}, nobody}
+		// The verifier counts a buffer even if it is empty.
+		t := touch{a, span{a.Start, max(min(a.End, 0), a.Start+1)}, nobody}
 		if a.Use == flow.Address || a.Start >= 0 {
 			continue
 		}
@@ -53,8 +54,6 @@ func (f *frame) findTouches() {
 				t.owner = f.variableAt(a.At, t.span)
 			}
 		}
-		// The verifier counts a buffer even if it is empty.
-		t.end = max(t.end, t.start+1)
 		f.touches = append(f.touches, t)
 	}
 }
@@ -74,5 +73,5 @@ func (f *frame) confine(t *touch, anchor model.Offset, starts []model.Offset) {
 			}
 		}
 	}
-	t.end = min(t.end, end)
+	t.end = max(min(t.end, end), t.start+1)
 }

@@ -2,6 +2,7 @@ package slots
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/cilium/ebpf/asm"
 
@@ -53,16 +54,42 @@ func (f *frame) couldBeSpill(a *flow.Access) bool {
 }
 
 func (f *frame) findSpillTop() {
-	for i := range f.Debug.Pieces {
-		if p := &f.Debug.Pieces[i]; p.Home || (!p.Loaded && p.Offset-p.Object+int64(pieceSize(p)) > cellSize) {
-			f.spillTop = min(f.spillTop, model.Offset(p.Object)+f.bias)
-		}
-	}
 	for i := range f.Flow.Accesses {
 		if a := &f.Flow.Accesses[i]; a.Start < f.spillTop && !f.couldBeSpill(a) {
 			f.spillTop = a.Start
 		}
 	}
+	for i := range f.Debug.Pieces {
+		if p := &f.Debug.Pieces[i]; model.Offset(p.Object)+f.bias < f.spillTop && f.provesObject(p) {
+			f.spillTop = model.Offset(p.Object) + f.bias
+		}
+	}
+}
+
+// provesObject reports whether a piece cannot be a spill, though the code treats its bytes like one.
+func (f *frame) provesObject(p *debuginfo.Piece) bool {
+	if p.Loaded {
+		return false
+	}
+	if p.Offset-p.Object+int64(pieceSize(p)) > cellSize || (p.Fixed && p.Scope == 0) {
+		return true
+	}
+	// A spill has one location for a whole inner scope only if it was stored before that began.
+	return p.Fixed && f.writtenWithin(p.Scope, model.Offset(p.Offset)+f.bias)
+}
+
+func (f *frame) writtenWithin(id debuginfo.ScopeID, offset model.Offset) bool {
+	scope, accesses := &f.Debug.Scopes[id], f.Flow.Accesses
+	first := sort.Search(len(accesses), func(i int) bool { return accesses[i].At >= scope.Span.Start() })
+	for i := first; i < len(accesses) && accesses[i].At < scope.Span.End() && f.searched < maxSearch; i++ {
+		f.searched++
+		if a := &accesses[i]; a.Start == offset && a.Use.Writes() {
+			if inner := f.Debug.ScopeAt(a.At); id <= inner && inner < scope.End {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // placeVariables makes a tenant of each stack object that holds a variable or a part of one.
