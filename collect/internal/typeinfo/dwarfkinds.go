@@ -11,10 +11,11 @@ import (
 	"github.com/bpfstack/bpfstack/model/ctype"
 )
 
+const attrGNUVector std.Attr = 0x2107
+
 const (
-	attrGNUVector   std.Attr = 0x2107
-	encodingComplex          = 0x03
-	opPlusConstant           = 0x23
+	encodingComplex = 0x03
+	opPlusConstant  = 0x23
 )
 
 func (r *dwarfReader) fillBase(e *dwarf.Entry, t *ctype.Type) {

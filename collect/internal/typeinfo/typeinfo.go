@@ -21,7 +21,7 @@ func (s Selection) wants(name string) bool {
 // it is first referred to and filled in later, so neither a cycle nor a long chain needs recursion.
 type graph[Key comparable] struct {
 	nodes     map[Key]*ctype.Type
-	keys      []Key
+	unfilled  []Key
 	types     []*ctype.Type
 	functions []*ctype.Type
 	// extra holds the nodes that stand for no entry.
@@ -40,7 +40,7 @@ func (g *graph[Key]) node(key Key) *ctype.Type {
 	if t == nil {
 		t = &ctype.Type{}
 		g.nodes[key] = t
-		g.keys, g.types = append(g.keys, key), append(g.types, t)
+		g.unfilled, g.types = append(g.unfilled, key), append(g.types, t)
 	}
 	return t
 }
@@ -52,8 +52,10 @@ func (g *graph[Key]) invent(t ctype.Type) *ctype.Type {
 
 // complete fills in every node, including those that fill asks for in turn.
 func (g *graph[Key]) complete(source ctype.Source, fill func(Key, *ctype.Type) error) (*ctype.Set, error) {
-	for i := 0; i < len(g.types); i++ {
-		if err := fill(g.keys[i], g.types[i]); err != nil {
+	for len(g.unfilled) > 0 {
+		key := g.unfilled[0]
+		g.unfilled = g.unfilled[1:]
+		if err := fill(key, g.nodes[key]); err != nil {
 			return nil, err
 		}
 	}

@@ -131,7 +131,7 @@ func fixture(t testing.TB, name string) []byte {
 
 func TestTruncatedBTFIsRefused(t *testing.T) {
 	data := fixture(t, "layouts.btf")
-	for length := range len(data) {
+	for length := range data {
 		if _, err := FromBTF(data[:length], nil, Selection{}); err == nil {
 			t.Fatalf("%d of %d bytes were accepted", length, len(data))
 		}
