@@ -28,7 +28,7 @@ func (r *Report) Validate() error {
 		if object.Path == "" {
 			return fmt.Errorf("object %d has no path", i+1)
 		}
-		v := validator{object: object, functions: object.FunctionsByID(), judged: r.Kernel != "", narrowed: r.Omitted != Omitted{}}
+		v := validator{object: object, functions: object.FunctionsByID(), judged: r.Kernel != ""}
 		if err := v.validate(); err != nil {
 			return fmt.Errorf("object %q: %w", object.Path, err)
 		}
@@ -38,10 +38,10 @@ func (r *Report) Validate() error {
 
 // validator checks one object, and keeps the first fault.
 type validator struct {
-	object           *Object
-	functions        map[FunctionID]*Function
-	judged, narrowed bool
-	fault            error
+	object    *Object
+	functions map[FunctionID]*Function
+	judged    bool
+	fault     error
 }
 
 func (v *validator) validate() error {
@@ -100,13 +100,6 @@ func (v *validator) reference(field string, id FunctionID) {
 	}
 }
 
-// programReference allows for a program that narrowing took out.
-func (v *validator) programReference(field string, id FunctionID) {
-	if !v.narrowed {
-		v.reference(field, id)
-	}
-}
-
 func (v *validator) function(f *Function) {
 	if f.ID == "" {
 		v.fail(errors.New("it has no id"))
@@ -149,7 +142,7 @@ func (v *validator) tailCall(call *TailCall) {
 	v.instruction(call.Instruction)
 	for _, target := range call.Targets {
 		if target.Program != "" {
-			v.programReference("tail-call target", target.Program)
+			v.reference("tail-call target", target.Program)
 		}
 	}
 }
@@ -201,7 +194,7 @@ func (v *validator) program(p *Program) {
 	inRange(v, "tail_call_depth", p.TailCallDepth, 0, maxInstructions)
 	v.size("tail_call_bytes", p.TailCallBytes)
 	for _, id := range p.TailCallRun {
-		v.programReference("tail_call_run entry", id)
+		v.reference("tail_call_run entry", id)
 	}
 	for i := range p.TailCalls {
 		site := &p.TailCalls[i]
