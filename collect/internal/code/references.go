@@ -25,14 +25,9 @@ func (o *Object) findSites(s *section) error {
 		if r.Offset%InstructionSize != 0 || r.Offset >= uint64(len(s.code)) {
 			return
 		}
-		// A call counts instructions from the one after it; a load counts bytes.
-		addend := s.at(r.Offset).Immediate()
-		if s.at(r.Offset).IsCall() {
-			addend = callAddend(r, addend)
-		} else if !s.at(r.Offset).IsWide() {
-			return
+		if insn := s.at(r.Offset); insn.IsCall() || insn.IsWide() {
+			s.sites = append(s.sites, site{r.Offset, place{r.Symbol.Section, r.Symbol.Value + addend(insn, r.Symbol)}, r.Symbol})
 		}
-		s.sites = append(s.sites, site{r.Offset, place{r.Symbol.Section, r.Symbol.Value + uint64(addend)}, r.Symbol})
 	})
 	if err != nil {
 		return err
@@ -48,8 +43,18 @@ func (o *Object) findSites(s *section) error {
 	return nil
 }
 
-func callAddend(_ elffile.Relocation, immediate int64) int64 {
-	return (immediate + 1) * InstructionSize
+// addend returns how many bytes past its symbol a relocated instruction points.
+func addend(insn Instruction, symbol *elf.Symbol) uint64 {
+	distance, unit := uint64(insn.Immediate()), uint64(1)
+	if insn.IsCall() {
+		// A call counts instructions, from the one after it.
+		distance, unit = distance+1, InstructionSize
+	}
+	// GNU as 2.40 repeats the value of a named symbol in the instruction.
+	if distance == symbol.Value && elf.ST_TYPE(symbol.Info) != elf.STT_SECTION {
+		return 0
+	}
+	return distance * unit
 }
 
 // link gives the functions of a section their references.

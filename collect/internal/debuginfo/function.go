@@ -17,6 +17,8 @@ type Function struct {
 	Position model.Position
 	// Described says that the object's DWARF would list any variables that the function has.
 	Described bool
+	// Optimized says that some variable moves about. Otherwise each has its own place in memory.
+	Optimized bool
 	// Scopes are in preorder, starting with the function's own.
 	Scopes []Scope
 	// Pieces are the places of variables in the frame. Those of one variable follow each other.
@@ -70,7 +72,8 @@ type Piece struct {
 	Scope       ScopeID
 	During      model.Interval
 	// Fixed says that the variable has this one location throughout its scope.
-	Fixed bool
+	Fixed     bool
+	Parameter bool
 }
 
 // Scratch is memory that one goroutine reuses. A [Function] is valid until its Scratch is used again.

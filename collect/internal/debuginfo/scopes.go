@@ -126,12 +126,13 @@ func (r *scopeReader) readVariable(entry *dwarf.Entry, scope ScopeID) error {
 			return
 		}
 		r.fragment = dwarf.AppendFramePieces(r.fragment[:0], expression)
+		r.function.Optimized = r.function.Optimized || addresses != dwarf.Everywhere
 		for _, piece := range r.fragment {
 			if piece.Offset < MaxOffset && piece.Object <= piece.Offset &&
 				piece.Object > -MaxOffset && max(piece.Size, piece.Start) < MaxOffset {
 				r.pieces = append(r.pieces, Piece{
 					FramePiece: piece, Variable: entry.Offset, Scope: scope,
-					During: r.instructions(addresses), Fixed: addresses == dwarf.Everywhere,
+					During: r.instructions(addresses), Fixed: addresses == dwarf.Everywhere, Parameter: entry.Tag == std.TagFormalParameter,
 				})
 			}
 		}

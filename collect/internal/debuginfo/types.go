@@ -16,6 +16,7 @@ type Type struct {
 	// Name is the type as C spells it.
 	Name        string
 	Size, Align model.Bytes
+	Volatile    bool
 	// Layout is set for a struct or union, or an array of them.
 	Layout *model.Layout
 }
@@ -104,6 +105,7 @@ func (t *typeTable) readWrapper(reader *dwarf.Reader, entry *dwarf.Entry, result
 		return err
 	}
 	result.Size, result.Align, result.Layout = inner.Size, inner.Align, inner.Layout
+	result.Volatile = inner.Volatile || entry.Tag == std.TagVolatileType
 	if entry.Tag == std.TagTypedef && inner.Layout != nil && inner.Size == inner.Layout.Size && strings.HasSuffix(inner.Layout.Name, anonymous) {
 		named := *inner.Layout
 		named.Name, result.Layout = result.Name, &named

@@ -94,7 +94,7 @@ func AppendFramePieces(pieces []FramePiece, expression []byte) []FramePiece {
 			skipOperands(&c, op)
 			if state != pieceLoaded {
 				state = pieceElsewhere
-			} else if op != opStackValue {
+			} else if op != opStackValue && op != opConvert {
 				piece.Derived = true
 			}
 		}

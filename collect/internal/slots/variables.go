@@ -24,10 +24,11 @@ type tenant struct {
 	declaration *debuginfo.Declaration
 	align       model.Bytes
 
-	// limit is how far a variable may turn out to reach, when DWARF places only parts of it.
-	limit       model.Offset
-	scope       debuginfo.ScopeID
-	nextInScope tenantID
+	// When DWARF places only parts of a variable, origin is where the whole would start,
+	// and limit is how far it may turn out to reach.
+	origin, limit model.Offset
+	scope         debuginfo.ScopeID
+	nextInScope   tenantID
 
 	// used reaches from the first instruction that is known to touch the tenant to the last.
 	used model.Interval
@@ -71,11 +72,11 @@ func (f *frame) provesObject(p *debuginfo.Piece) bool {
 	if p.Loaded {
 		return false
 	}
-	if p.Offset-p.Object+int64(pieceSize(p)) > cellSize || (p.Fixed && p.Scope == 0) {
+	if p.Offset-p.Object+int64(pieceSize(p)) > cellSize || !f.Debug.Optimized || p.Declaration.Type.Volatile {
 		return true
 	}
-	// A spill has one location for a whole inner scope only if it was stored before that began.
-	return p.Fixed && f.writtenWithin(p.Scope, model.Offset(p.Offset)+f.bias)
+	// A spill has one location for a whole scope only if it was stored before that began, or on entry.
+	return p.Fixed && !p.Parameter && f.writtenWithin(p.Scope, model.Offset(p.Offset)+f.bias)
 }
 
 func (f *frame) writtenWithin(id debuginfo.ScopeID, offset model.Offset) bool {
@@ -106,15 +107,16 @@ func (f *frame) placeVariables() {
 		if p.Loaded || bytes.start < f.spillTop || bytes.end > 0 || bytes.size() <= 0 {
 			continue
 		}
-		if same := slices.IndexFunc(f.tenants[first:], func(t tenant) bool { return t.start == bytes.start }); same >= 0 {
+		origin := model.Offset(p.Offset) + f.bias - model.Offset(p.Start)
+		if same := slices.IndexFunc(f.tenants[first:], func(t tenant) bool { return t.start == bytes.start || t.origin == origin }); same >= 0 {
 			t := &f.tenants[first+same]
-			t.end, t.limit = max(t.end, bytes.end), max(t.limit, bytes.end)
+			t.span, t.limit = t.hull(bytes), max(t.limit, bytes.end)
 			continue
 		}
 		rest := p.Declaration.Type.Size - model.Bytes(p.Start) - pieceSize(p)
 		f.tenants = append(f.tenants, tenant{
 			span: bytes, kind: model.KindVariable, declaration: p.Declaration, align: max(p.Declaration.Align, p.Declaration.Type.Align),
-			limit: min(bytes.end.Add(max(rest, 0)), 0), scope: p.Scope, nextInScope: f.firstInScope[p.Scope],
+			origin: origin, limit: min(bytes.end.Add(max(rest, 0)), 0), scope: p.Scope, nextInScope: f.firstInScope[p.Scope],
 			birth: f.Debug.Scopes[p.Scope].Span.Start(),
 		})
 		f.firstInScope[p.Scope] = tenantID(len(f.tenants) - 1)
