@@ -2,6 +2,7 @@ package verifier
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
@@ -48,8 +49,8 @@ func newGraph(functions functionIndex, entries ...*model.Function) *graph {
 		}
 		return callees
 	})
-	for i := 0; i < len(roots); i++ {
-		sorted.add(roots[i])
+	for ; len(roots) > 0; roots = roots[1:] {
+		sorted.add(roots[0])
 	}
 
 	g := &graph{nodes: make([]node, len(sorted.order)), position: sorted.position, weights: map[weighing]*weights{}}
@@ -106,10 +107,11 @@ type reach struct {
 func (g *graph) reach(program *model.Function) *reach {
 	r := &reach{graph: g}
 	isRoot, seen := map[int]bool{}, map[int]bool{}
+	var pending []int
 	visit := func(at int) {
 		if g.nodes[at].notable && !seen[at] {
 			seen[at] = true
-			r.notable = append(r.notable, at)
+			pending = append(pending, at)
 		}
 	}
 	addRoot := func(at int) {
@@ -121,8 +123,8 @@ func (g *graph) reach(program *model.Function) *reach {
 		}
 	}
 	addRoot(g.position[program])
-	for i := 0; i < len(r.notable); i++ {
-		n := &g.nodes[r.notable[i]]
+	for ; len(pending) > 0; pending = pending[1:] {
+		n := &g.nodes[pending[0]]
 		r.tailCalls = r.tailCalls || len(n.function.TailCalls) > 0
 		for _, callee := range n.callees {
 			visit(callee)
@@ -131,7 +133,7 @@ func (g *graph) reach(program *model.Function) *reach {
 			addRoot(callback)
 		}
 	}
-	slices.Sort(r.notable)
+	r.notable = slices.Sorted(maps.Keys(seen))
 	slices.Reverse(r.notable)
 	return r
 }

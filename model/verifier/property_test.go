@@ -91,8 +91,8 @@ func enumerate(functions functionIndex, program *model.Program) *enumeration {
 			}
 		}
 	}
-	for i := 0; i < len(roots); i++ {
-		walk(route{roots[i]})
+	for walked := 0; walked != len(roots); walked++ {
+		walk(route{roots[walked]})
 	}
 	return e
 }
