@@ -83,7 +83,7 @@ func CheckSummary(result *budget.Result) string {
 }
 
 // chainText names each step of a finding's chain with the bytes that it counts for.
-func chainText(finding budget.Finding, all bool) string {
+func chainText(program budget.Program, finding budget.Finding, all bool) string {
 	steps := make([]string, len(finding.Steps))
 	for i, step := range finding.Steps {
 		switch label := finding.Labels[i]; {
@@ -99,7 +99,11 @@ func chainText(finding budget.Finding, all bool) string {
 	if all {
 		limit = len(steps)
 	}
-	return "Chain: " + abridge(steps, chainArrow, limit) + "."
+	title := "Chain: "
+	if first := finding.Steps[0]; first.Function != program.ID && !first.Private {
+		title = "Chain of a callback that the program sets up: "
+	}
+	return title + abridge(steps, chainArrow, limit) + "."
 }
 
 // nextSteps says what to do about a program's findings. Every format but JSON shows these sentences.
@@ -123,7 +127,7 @@ func nextSteps(program budget.Program) []string {
 func findingText(program budget.Program, finding budget.Finding) string {
 	lines := []string{
 		fmt.Sprintf("%s in %s, on Linux %s: %s", program.Label, program.Object, program.Kernel, finding.Message),
-		chainText(finding, false),
+		chainText(program, finding, false),
 	}
 	var occupants []string
 	for _, o := range finding.Occupants {

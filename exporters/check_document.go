@@ -104,34 +104,46 @@ func budgetCell(bytes *model.Bytes) table.Cell {
 	return table.Number(*bytes)
 }
 
+// statement is a finding as the kernels that agree on it have it.
+type statement struct {
+	budget.Finding
+	chain   string
+	kernels []string
+}
+
+func (v *checkView) statements(entries checkedProgram) []statement {
+	var statements []statement
+	for _, p := range entries {
+		for _, finding := range p.Findings {
+			chain := chainText(p, finding, v.all)
+			at := slices.IndexFunc(statements, func(s statement) bool { return s.Message == finding.Message && s.chain == chain })
+			if at < 0 {
+				at, statements = len(statements), append(statements, statement{Finding: finding, chain: chain})
+			}
+			statements[at].kernels = append(statements[at].kernels, p.Kernel)
+		}
+	}
+	return statements
+}
+
 // addExplanation says once what several kernels or findings have in common.
 func (v *checkView) addExplanation(entries checkedProgram) {
 	v.Heading(entries[0].Label + " in " + entries[0].Object)
 	var occupants []budget.Occupant
-	said := map[string]bool{}
-	sayOnce := func(text string) {
-		if !said[text] {
-			said[text] = true
-			v.Item(table.Plain, text)
+	statements := v.statements(entries)
+	for i, s := range statements {
+		v.Item(statusTones[s.Status], fmt.Sprintf("%s on Linux %s: %s", s.Rule, strings.Join(s.kernels, ", "), s.Message))
+		if i == len(statements)-1 || s.chain != statements[i+1].chain {
+			v.Item(table.Plain, s.chain)
 		}
+		occupants = appendNew(occupants, s.Occupants)
 	}
+	var sentences []string
 	for _, p := range entries {
-		for i, finding := range p.Findings {
-			v.Item(statusTones[finding.Status], fmt.Sprintf("%s on Linux %s: %s", finding.Rule, p.Kernel, finding.Message))
-			if chain := chainText(finding, v.all); i == len(p.Findings)-1 || chain != chainText(p.Findings[i+1], v.all) {
-				v.Item(table.Plain, chain)
-			}
-			for _, occupant := range finding.Occupants {
-				if !slices.Contains(occupants, occupant) {
-					occupants = append(occupants, occupant)
-				}
-			}
-		}
+		sentences = appendNew(sentences, nextSteps(p))
 	}
-	for _, p := range entries {
-		for _, sentence := range nextSteps(p) {
-			sayOnce(sentence)
-		}
+	for _, sentence := range sentences {
+		v.Item(table.Plain, sentence)
 	}
 
 	slices.SortStableFunc(occupants, func(a, b budget.Occupant) int { return cmp.Compare(b.Size, a.Size) })
@@ -141,4 +153,14 @@ func (v *checkView) addExplanation(entries checkedProgram) {
 		rows.Add(table.Number(o.Size), table.Text(o.Name), table.Text(o.Type), table.Text(o.FunctionLabel), table.Text(fileLine(o.Position)))
 	}
 	v.Table(rows)
+}
+
+// appendNew appends those of more that list lacks.
+func appendNew[T comparable](list, more []T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }

@@ -46,7 +46,7 @@ No programs, a glob that matches none and an unreadable input are status 2.`,
 	c := &checker{inputs: addLoaderFlags(cmd), outputs: addOutputFlags(cmd, exporters.CheckFormats())}
 	addProgramFlag(cmd, &c.policy.Programs)
 	flags := cmd.Flags()
-	flags.StringSliceVarP(&c.kernels, "kernel", "k", nil,
+	flags.StringSliceVar(&c.kernels, "kernel", nil,
 		fmt.Sprintf("apply the rules of Linux `VERSION`; may repeat (default %s, the strictest)", verifier.DefaultKernel))
 	flags.StringArrayVar(&c.max, "max", nil, "fail a program that is deeper than `[GLOB=]BUDGET`; may repeat")
 	flags.StringArrayVar(&c.warn, "warn", nil, "warn of a program that is deeper than `[GLOB=]BUDGET`; may repeat")

@@ -189,8 +189,8 @@ func (p *Policy) findings(program *Program, judged *model.Program) []Finding {
 	}
 	if program.Baseline != nil && depth-*program.Baseline > p.MaxGrowth {
 		growth := depth - *program.Baseline
-		add(RuleGrowth, Fail, growth-p.MaxGrowth, fmt.Sprintf("The depth grew by %d bytes, from %d to %d, which is %d over the allowed growth of %d.",
-			growth, *program.Baseline, depth, growth-p.MaxGrowth, p.MaxGrowth))
+		add(RuleGrowth, Fail, growth-p.MaxGrowth, fmt.Sprintf("The depth grew by %d bytes, from %d to %d: %d more than is allowed.",
+			growth, *program.Baseline, depth, growth-p.MaxGrowth))
 	}
 	if program.Unbounded && !recursive {
 		status, reasons := Fail, judged.Unknowns
