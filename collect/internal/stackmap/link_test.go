@@ -204,6 +204,16 @@ define void @function() {
 	}
 }
 
+func TestMangledNamesAreMadeReadable(t *testing.T) {
+	object := compileText(t, `define void @_ZN2gc7collectEv() {
+  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 0)
+  ret void
+}`)
+	if f := link(t, lld, "-pie", object).Functions[0]; f.Name != "_ZN2gc7collectEv" || f.Demangled != "gc::collect" {
+		t.Errorf("name %q, demangled %q", f.Name, f.Demangled)
+	}
+}
+
 // The assembler prints a register in one way, whether it is given its name or its DWARF number.
 func TestRegisterNamesMatchTheAssembler(t *testing.T) {
 	percent := func(name string) string { return "%" + name }

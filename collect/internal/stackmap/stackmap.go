@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
+	"github.com/bpfstack/bpfstack/collect/internal/naming"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -106,14 +107,11 @@ func doubts(functions []described) []string {
 
 func convert(functions []described) []model.Function {
 	converted := make([]model.Function, len(functions))
-	namesakes := map[string]int{}
+	ids := naming.IDs{}
 	for i, f := range functions {
-		id := model.FunctionID(f.name)
-		if namesakes[f.name]++; namesakes[f.name] > 1 {
-			id = model.FunctionID(fmt.Sprintf("%s#%d", f.name, namesakes[f.name]))
-		}
 		converted[i] = model.Function{
-			Name: f.name, ID: id, Section: f.section, Position: model.Position{File: f.unit},
+			Name: f.name, ID: ids.Next(f.name), Demangled: naming.Readable(f.name),
+			Section: f.section, Position: model.Position{File: f.unit},
 			Frame: f.frame, FullFrame: f.frame,
 			Calls: []model.Call{}, TailCalls: []model.TailCall{},
 			Slots: slotsOf(f.records), Records: f.records,
