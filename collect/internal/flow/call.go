@@ -104,7 +104,7 @@ func (r *run) pass(s *state, b buffer, size value) {
 		if p.kind != pointer {
 			continue
 		}
-		a := r.access(p, b.use, size)
+		a := r.note(p, b.use, size)
 		a.Counted, a.Argument = !b.unchecked, uint8(b.register)
 		if number, ok := mapArgument(s); ok {
 			a.mapNumber = int32(number) + 1
@@ -112,10 +112,9 @@ func (r *run) pass(s *state, b buffer, size value) {
 		if argument.kind == several && a.Use == Write {
 			a.Use = MayWrite
 		}
-		if a.Use.Reads() {
-			r.readThrough(s, a)
+		if r.apply(s, a); a.Use.Reads() {
+			r.readThrough(s, *a)
 		}
-		r.apply(s, a)
 	}
 }
 
@@ -125,9 +124,7 @@ func (r *run) readThrough(s *state, buffer Access) {
 	for _, c := range s.cells[first:last] {
 		for _, p := range r.sets.members(c.value) {
 			if p.kind == pointer {
-				a := r.access(p, Read, unknown)
-				a.Counted = false
-				r.log = append(r.log, a)
+				r.note(p, Read, unknown).Counted = false
 			}
 		}
 	}

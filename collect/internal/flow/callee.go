@@ -129,7 +129,8 @@ func (r *run) descend(s *state, callee *code.Function, arguments []value, combin
 		a = a.moved(model.Offset(w.origin))
 		a.At, a.region = r.at, w.region
 		a.Argument = r.argumentFor(s, a)
-		r.apply(s, a)
+		r.log = append(r.log, a)
+		r.apply(s, &a)
 	}
 	for _, c := range sum.references {
 		w := v.windows[c.region-1]

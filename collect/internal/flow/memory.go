@@ -12,26 +12,25 @@ const maxFrame = 2048
 
 func offsetOf(n int64) model.Offset { return model.Offset(clamp(n)) }
 
-// access describes a use of size bytes at p by the current instruction.
-func (r *run) access(p value, use Use, size value) Access {
+// note logs a use of size bytes at p by the current instruction. The result is valid until the next is logged.
+func (r *run) note(p value, use Use, size value) *Access {
 	length := size.hi
 	if size.lo < 0 {
 		length = farOffset
 	}
-	a := Access{
-		At: r.at, Use: use, Counted: true, region: p.region,
-		Start: offsetOf(p.lo), End: offsetOf(clamp(p.hi) + clamp(length)), Anchor: model.Offset(p.anchor),
-		Indexed: !p.isExact(), Open: !p.isExact() || !size.isExact(),
-	}
+	r.log = append(r.log, Access{})
+	a := &r.log[len(r.log)-1]
+	a.At, a.Use, a.Counted, a.region = r.at, use, true, p.region
+	a.Start, a.End, a.Anchor = offsetOf(p.lo), offsetOf(clamp(p.hi)+clamp(length)), model.Offset(p.anchor)
+	a.Indexed, a.Open = !p.isExact(), !p.isExact() || !size.isExact()
 	if a.Open && use == Write {
 		a.Use = MayWrite
 	}
 	return a
 }
 
-// apply logs an access and forgets what it may overwrite.
-func (r *run) apply(s *state, a Access) {
-	r.log = append(r.log, a)
+// apply forgets what an access may overwrite.
+func (r *run) apply(s *state, a *Access) {
 	switch a.Use {
 	case Write:
 		s.overwrite(a.region, int64(a.Start), int64(a.End))
@@ -60,9 +59,8 @@ func (r *run) loadFrom(s *state, base asm.Register, insn code.Instruction) value
 		if p.kind != pointer {
 			continue
 		}
-		a := r.access(advance(p, constant(insn.Offset())), Read, constant(width))
+		a := r.note(advance(p, constant(insn.Offset())), Read, constant(width))
 		a.Direct = base == asm.R10
-		r.log = append(r.log, a)
 		first, last := s.overlapping(a.region, int64(a.Start), int64(a.End))
 		for i := first; i < last; i++ {
 			c := &s.cells[i]
@@ -87,7 +85,7 @@ func (r *run) store(s *state, insn code.Instruction, stored value) {
 			r.escape(stored)
 			continue
 		}
-		a := r.access(advance(p, constant(insn.Offset())), Write, constant(width))
+		a := r.note(advance(p, constant(insn.Offset())), Write, constant(width))
 		a.Direct = insn.Dst() == asm.R10
 		if address.kind == several {
 			a.Use = MayWrite
@@ -95,7 +93,6 @@ func (r *run) store(s *state, insn code.Instruction, stored value) {
 		start, end := int64(a.Start), int64(a.End)
 		// The verifier remembers only aligned stores, and knowing more could make us count less than it does.
 		if a.Use == Write && stored != unknown && (start%cellSize == 0 || a.region != ownFrame) {
-			r.log = append(r.log, a)
 			s.overwrite(a.region, start, end, cell{a.region, int8(width), int32(start), stored})
 			continue
 		}
@@ -106,7 +103,7 @@ func (r *run) store(s *state, insn code.Instruction, stored value) {
 }
 
 // scatter allows for a reference having been stored in any cell that the access may reach.
-func (r *run) scatter(s *state, a Access, stored value) {
+func (r *run) scatter(s *state, a *Access, stored value) {
 	start, end := max(a.Start, a.Anchor-maxFrame), min(a.End, a.Anchor+maxFrame)
 	if a.region == ownFrame {
 		end = min(end, 0)
@@ -124,9 +121,7 @@ func (r *run) escape(v value) {
 	}
 	for _, p := range r.sets.members(v) {
 		if p.kind == pointer {
-			a := r.access(p, Escape, unknown)
-			a.Counted = false
-			r.log = append(r.log, a)
+			r.note(p, Escape, unknown).Counted = false
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (s *state) reset() {
 	for i := range s.registers {
 		s.registers[i] = unknown
 	}
-	s.registers[asm.R10] = value{kind: pointer}
+	s.registers[asm.R10] = value{identity: identity{kind: pointer}}
 	s.cells = s.cells[:0]
 }
 
@@ -95,7 +95,11 @@ func (s *state) overlapping(r region, start, end int64) (first, last int) {
 // overwrite replaces the bytes from start up to end with the given cells.
 func (s *state) overwrite(r region, start, end int64, with ...cell) {
 	first, last := s.overlapping(r, start, end)
-	s.cells = slices.Replace(s.cells, first, last, with...)
+	if last-first == len(with) {
+		copy(s.cells[first:], with)
+	} else {
+		s.cells = slices.Replace(s.cells, first, last, with...)
+	}
 }
 
 // disturb allows for a write that may or may not reach the bytes from start up to end.

@@ -110,9 +110,9 @@ func (r *run) wideValue(insn code.Instruction) value {
 		return constant(r.function.At(r.at+1).Immediate()<<32 | int64(uint32(insn.Immediate())))
 	case reference == nil:
 	case reference.Kind == code.ToMap:
-		return value{kind: mapRef, lo: int64(reference.Target), hi: int64(reference.Target)}
+		return numbered(mapRef, reference.Target)
 	case reference.Kind == code.ToFunction:
-		return value{kind: funcRef, lo: int64(reference.Target), hi: int64(reference.Target)}
+		return numbered(funcRef, reference.Target)
 	}
 	return unknown
 }
@@ -138,7 +138,7 @@ func (r *run) atomic(s *state, insn code.Instruction) {
 	fetched := r.loadFrom(s, insn.Dst(), insn)
 	for _, p := range r.sets.members(s.registers[insn.Dst()]) {
 		if p.kind == pointer {
-			r.apply(s, r.access(advance(p, constant(insn.Offset())), Update, constant(insn.Width())))
+			r.apply(s, r.note(advance(p, constant(insn.Offset())), Update, constant(insn.Width())))
 		}
 	}
 	if insn.Immediate() == atomicCompareSwap {

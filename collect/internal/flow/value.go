@@ -29,15 +29,25 @@ const ownFrame region = 0
 // The extremes stand for "no bound", and arithmetic leaves them as they are.
 const noLow, noHigh = math.MinInt64, math.MaxInt64
 
-// value is what is known of a register or a stack cell.
+// value is what is known of a register or a stack cell. With more than four fields
+// the compiler would keep it in memory, which makes the whole analysis twice as slow.
 type value struct {
+	identity
+	// anchor is a pointer's offset without its variable part: for an array element, about the array's start.
+	anchor int32
+	lo, hi int64
+}
+
+type identity struct {
 	kind   kind
 	region region
 	// link is shared by copies of one scalar, so that a test of one narrows them all. Zero links nothing.
 	link uint16
-	// anchor is a pointer's offset without its variable part: for an array element, about the array's start.
-	anchor int32
-	lo, hi int64
+}
+
+// numbered returns a value that stands for a map, a function or a set.
+func numbered(k kind, number int) value {
+	return value{identity: identity{kind: k}, lo: int64(number), hi: int64(number)}
 }
 
 var unknown = value{lo: noLow, hi: noHigh}
@@ -79,7 +89,7 @@ const maxReferences = 256
 // sets interns the members of values of kind several, so that equal sets are equal values.
 type sets struct {
 	lists   [][]value
-	numbers map[string]int64
+	numbers map[string]int
 	key     []byte
 }
 
@@ -105,6 +115,9 @@ func (s *sets) isReference(v value) bool {
 
 // asScalar returns the range of v as a number.
 func (s *sets) asScalar(v value) value {
+	if v.kind == scalar {
+		return between(v.lo, v.hi)
+	}
 	members := s.members(v)
 	if members[len(members)-1].kind != scalar {
 		return unknown
@@ -149,12 +162,12 @@ func (s *sets) oneOf(members []value) value {
 	number, found := s.numbers[string(s.key)]
 	if !found {
 		if s.numbers == nil {
-			s.numbers = map[string]int64{}
+			s.numbers = map[string]int{}
 		}
-		number = int64(len(s.lists))
+		number = len(s.lists)
 		s.lists, s.numbers[string(s.key)] = append(s.lists, slices.Clone(members)), number
 	}
-	return value{kind: several, lo: number, hi: number}
+	return numbered(several, number)
 }
 
 // condense sorts members in place and leaves at most limit scalars, and as many pointers into each region.
