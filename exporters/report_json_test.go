@@ -1,0 +1,123 @@
+package exporters
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/testdata/sample"
+)
+
+// populate sets every field that lies within the given number of lists, so that the tests
+// also cover fields that the model gains later.
+func populate(value reflect.Value, lists int) {
+	switch value.Kind() {
+	case reflect.Struct:
+		for _, field := range value.Fields() {
+			populate(field, lists)
+		}
+	case reflect.Pointer:
+		value.Set(reflect.New(value.Type().Elem()))
+		populate(value.Elem(), lists)
+	case reflect.Slice:
+		if lists > 0 {
+			value.Set(reflect.MakeSlice(value.Type(), 2, 2))
+		}
+		fallthrough
+	case reflect.Array:
+		for i := range value.Len() {
+			populate(value.Index(i), lists-1)
+		}
+	case reflect.String:
+		value.SetString("a\"\\<\n\x01é\u2028\xff")
+	case reflect.Bool:
+		value.SetBool(true)
+	default:
+		value.Set(reflect.ValueOf(7).Convert(value.Type()))
+	}
+}
+
+const deepestList = 6
+
+func TestJSONMeansWhatTheModelDoes(t *testing.T) {
+	var report model.Report
+	populate(reflect.ValueOf(&report).Elem(), deepestList)
+	plain, err := json.Marshal(&report)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got, want any
+	streamed := exportAs(t, ReportFormats(), "json", &report, Options{})
+	if err := errors.Join(json.Unmarshal([]byte(streamed), &got), json.Unmarshal(plain, &want)); err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got\n%s\nwant\n%s", streamed, plain)
+	}
+}
+
+func TestJSONListsAreNeverNull(t *testing.T) {
+	for lists := range deepestList {
+		var report, untouched model.Report
+		populate(reflect.ValueOf(&report).Elem(), lists)
+		populate(reflect.ValueOf(&untouched).Elem(), lists)
+		if text := exportAs(t, ReportFormats(), "json", &report, Options{}); strings.Contains(text, "null") || !json.Valid([]byte(text)) {
+			t.Errorf("with %d levels of lists:\n%s", lists, text)
+		}
+		if !reflect.DeepEqual(report, untouched) {
+			t.Error("the export changed the report")
+		}
+	}
+}
+
+func TestJSONKeepsTheOrderOfFunctions(t *testing.T) {
+	report := &model.Report{}
+	for seed := range uint64(100) {
+		report.Objects = append(report.Objects, sample.Report(seed, sample.Kernel(seed)).Objects...)
+	}
+	var decoded model.Report
+	if err := json.Unmarshal([]byte(exportAs(t, ReportFormats(), "json", report, Options{})), &decoded); err != nil {
+		t.Fatal(err)
+	}
+	for i, object := range report.Objects {
+		for j, function := range object.Functions {
+			if got := decoded.Objects[i].Functions[j]; got.ID != function.ID || got.Frame != function.Frame {
+				t.Fatalf("object %d has %s in place of %s", i, got.ID, function.ID)
+			}
+		}
+	}
+}
+
+func TestExportersReturnWriteErrors(t *testing.T) {
+	reader, writer := io.Pipe()
+	full := errors.New("disk full")
+	reader.CloseWithError(full)
+	for _, format := range ReportFormats() {
+		if err := format.Exporter.Export(writer, sample.Report(1, sample.Kernel(0)), Options{}); !errors.Is(err, full) {
+			t.Errorf("%s: got %v", format.Name, err)
+		}
+	}
+}
+
+func BenchmarkReportJSON(b *testing.B) {
+	occupant := model.Occupant{
+		Name: "tuple", Kind: model.KindVariable, Offset: -40, Size: 40, Type: "struct ipv6_ct_tuple", Layout: 3,
+		Position: model.Position{File: "/build/bpf/lib/conntrack.h", Line: 412, Column: 9},
+		Feeds:    []model.Feed{{Callee: "bpf_map_lookup_elem", Argument: 2, Map: "conntrack"}},
+		Live:     []model.Interval{{1200, 1260}},
+	}
+	occupant.Inlined = []model.InlinedCall{{Function: "handle_ipv6", Position: occupant.Position}, {Function: "ct_lookup", Position: occupant.Position}}
+	function := model.Function{Slots: slices.Repeat([]model.Slot{{Occupants: slices.Repeat([]model.Occupant{occupant}, 40)}}, 10)}
+	report := &model.Report{Objects: []model.Object{{Functions: slices.Repeat([]model.Function{function}, 250)}}}
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := writeReportJSON(io.Discard, report, Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
