@@ -61,8 +61,11 @@ type diffView struct {
 
 func diffDocument(result *diff.Result, options Options, shown int) *table.Document {
 	changes := allChanges(result)
+	explained := slices.DeleteFunc(slices.Clone(changes[:shown]), func(change diff.Change) bool {
+		return len(change.Causes) == 0 || change.Status != diff.Changed && !change.NewlyRejected()
+	})
 	var files []string
-	for _, change := range changes {
+	for _, change := range explained {
 		for _, cause := range change.Causes {
 			files = append(files, cause.File)
 		}
@@ -74,10 +77,8 @@ func diffDocument(result *diff.Result, options Options, shown int) *table.Docume
 	}
 	v.addChanges("Program", result.Programs[:min(shown, len(result.Programs))])
 	v.addChanges("Function", result.Functions[:max(0, shown-len(result.Programs))])
-	for _, change := range changes[:shown] {
-		if change.Status == diff.Changed || change.NewlyRejected() {
-			v.addCauses(change)
-		}
+	for _, change := range explained {
+		v.addCauses(change)
 	}
 	if cut := len(changes) - shown; cut > 0 {
 		v.Note(table.Plain, fmt.Sprintf("Cut to fit a comment: the least grave %d of %d changes. Add --all for every one.", cut, len(changes)))
@@ -195,9 +196,6 @@ func changeNote(change diff.Change) string {
 }
 
 func (v *diffView) addCauses(change diff.Change) {
-	if len(change.Causes) == 0 {
-		return
-	}
 	title := changeLabel(change)
 	if v.severalObjects {
 		title += " in " + change.Object

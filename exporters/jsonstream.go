@@ -57,11 +57,13 @@ func (d jsonDepth) indent() string { return "                "[:2*d] }
 type jsonBuffer struct {
 	bytes.Buffer
 	encoder *json.Encoder
-	err     error
+	// quoted holds the encoding of each string that text has written.
+	quoted map[string]string
+	err    error
 }
 
 func newJSONBuffer() *jsonBuffer {
-	out := &jsonBuffer{}
+	out := &jsonBuffer{quoted: map[string]string{}}
 	out.encoder = json.NewEncoder(&out.Buffer)
 	out.encoder.SetEscapeHTML(false)
 	return out

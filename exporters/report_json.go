@@ -85,13 +85,8 @@ func (b *jsonBuffer) slot(slot *model.Slot) {
 	}{Slot: slot}, "}\n")
 	b.WriteString(`,"occupants":[`)
 	for i := range slot.Occupants {
-		occupant := &slot.Occupants[i]
-		if occupant.Live == nil {
-			occupant = new(*occupant)
-			occupant.Live = []model.Interval{}
-		}
 		b.startEntry(slotDepth+1, i)
-		b.encode(occupant, "\n")
+		b.occupant(&slot.Occupants[i])
 	}
 	b.WriteString("]}")
 }

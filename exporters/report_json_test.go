@@ -14,16 +14,16 @@ import (
 )
 
 // populate sets every field that lies within the given number of lists, so that the tests
-// also cover fields that the model gains later.
-func populate(value reflect.Value, lists int) {
+// also cover fields that the model gains later. A value depends on its field's name.
+func populate(value reflect.Value, lists int, name string) {
 	switch value.Kind() {
 	case reflect.Struct:
-		for _, field := range value.Fields() {
-			populate(field, lists)
+		for description, field := range value.Fields() {
+			populate(field, lists, description.Name)
 		}
 	case reflect.Pointer:
 		value.Set(reflect.New(value.Type().Elem()))
-		populate(value.Elem(), lists)
+		populate(value.Elem(), lists, name)
 	case reflect.Slice:
 		if lists > 0 {
 			value.Set(reflect.MakeSlice(value.Type(), 2, 2))
@@ -31,14 +31,14 @@ func populate(value reflect.Value, lists int) {
 		fallthrough
 	case reflect.Array:
 		for i := range value.Len() {
-			populate(value.Index(i), lists-1)
+			populate(value.Index(i), lists-1, name+strings.Repeat("+", i))
 		}
 	case reflect.String:
-		value.SetString("a\"\\<\n\x01é\u2028\xff")
+		value.SetString(name + "\"\\<\n\x01é\u2028\xff")
 	case reflect.Bool:
 		value.SetBool(true)
 	default:
-		value.Set(reflect.ValueOf(7).Convert(value.Type()))
+		value.Set(reflect.ValueOf(len(name)).Convert(value.Type()))
 	}
 }
 
@@ -46,7 +46,7 @@ const deepestList = 6
 
 func TestJSONMeansWhatTheModelDoes(t *testing.T) {
 	var report model.Report
-	populate(reflect.ValueOf(&report).Elem(), deepestList)
+	populate(reflect.ValueOf(&report).Elem(), deepestList, "")
 	plain, err := json.Marshal(&report)
 	if err != nil {
 		t.Fatal(err)
@@ -61,11 +61,24 @@ func TestJSONMeansWhatTheModelDoes(t *testing.T) {
 	}
 }
 
+func TestOccupantIsEncodedAsByReflection(t *testing.T) {
+	var full model.Occupant
+	populate(reflect.ValueOf(&full).Elem(), deepestList, "")
+	sparse := model.Occupant{Inlined: make([]model.InlinedCall, 1), Feeds: make([]model.Feed, 1), Live: []model.Interval{}}
+	for _, occupant := range []model.Occupant{full, sparse, {Live: []model.Interval{}}} {
+		got, want := newJSONBuffer(), newJSONBuffer()
+		got.occupant(&occupant)
+		if want.encode(&occupant, "\n"); got.String() != want.String() {
+			t.Errorf("occupant_json.go writes\n%s\nbut the model has\n%s", got, want)
+		}
+	}
+}
+
 func TestJSONListsAreNeverNull(t *testing.T) {
 	for lists := range deepestList {
 		var report, untouched model.Report
-		populate(reflect.ValueOf(&report).Elem(), lists)
-		populate(reflect.ValueOf(&untouched).Elem(), lists)
+		populate(reflect.ValueOf(&report).Elem(), lists, "")
+		populate(reflect.ValueOf(&untouched).Elem(), lists, "")
 		if text := exportAs(t, ReportFormats(), "json", &report, Options{}); strings.Contains(text, "null") || !json.Valid([]byte(text)) {
 			t.Errorf("with %d levels of lists:\n%s", lists, text)
 		}

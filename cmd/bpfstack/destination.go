@@ -41,6 +41,9 @@ func deliver(cmd *cobra.Command, path string, write content) error {
 	existing, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if link, err := os.Readlink(path); err == nil {
+			return fmt.Errorf("it is a link to %s, which does not exist", link)
+		}
 		return replaceFile(path, write)
 	case err != nil:
 		return err

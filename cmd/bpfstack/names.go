@@ -41,14 +41,9 @@ const (
 // withSuggestions adds to err the names that are near the wrong one, or else some of those that there are.
 func withSuggestions(err error, wrong string, names []string) error {
 	wrong = strings.ToLower(strings.Trim(wrong, "*"))
-	var near []string
-	for _, name := range names {
-		// cobra keeps its edit distance to itself, but will measure it to the name of a command.
-		speller := cobra.Command{SuggestionsMinimumDistance: mostTypos}
-		speller.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
-		if strings.Contains(strings.ToLower(name), wrong) || len(speller.SuggestionsFor(wrong)) > 0 {
-			near = append(near, name)
-		}
+	near := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), wrong) })
+	if len(near) == 0 {
+		near = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isTypoOf(wrong, name) })
 	}
 	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
 	switch {
@@ -57,7 +52,14 @@ func withSuggestions(err error, wrong string, names []string) error {
 	case len(names) > mostSuggestions:
 		return fmt.Errorf("%w; there are %s and %d more", err, strings.Join(names[:mostSuggestions], ", "), len(names)-mostSuggestions)
 	case len(names) > 0:
-		return fmt.Errorf("%w; there is only %s", err, strings.Join(names, ", "))
+		return fmt.Errorf("%w; choose from %s", err, strings.Join(names, ", "))
 	}
 	return err
+}
+
+// isTypoOf uses cobra's edit distance, which it only measures to the name of a command.
+func isTypoOf(typed, name string) bool {
+	speller := cobra.Command{SuggestionsMinimumDistance: mostTypos}
+	speller.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
+	return len(speller.SuggestionsFor(typed)) > 0
 }

@@ -1,0 +1,92 @@
+package exporters
+
+import (
+	"strconv"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// occupant writes what encoding/json would, without its reflection: occupants are nearly all of a
+// large report. A test holds the two together, field by field.
+func (b *jsonBuffer) occupant(o *model.Occupant) {
+	if o.Name != "" {
+		b.text(`{"name":`, o.Name)
+		b.text(`,"kind":`, string(o.Kind))
+	} else {
+		b.text(`{"kind":`, string(o.Kind))
+	}
+	b.number(`,"offset":`, int64(o.Offset))
+	b.number(`,"size":`, int64(o.Size))
+	b.optionalText(`,"type":`, o.Type)
+	b.optionalNumber(`,"layout":`, int(o.Layout))
+	b.position(o.Position)
+	optionalList(b, `,"inlined":[`, o.Inlined, func(call *model.InlinedCall) {
+		b.text(`{"function":`, call.Function)
+		b.position(call.Position)
+	})
+	optionalList(b, `,"feeds":[`, o.Feeds, func(feed *model.Feed) {
+		b.text(`{"callee":`, feed.Callee)
+		b.number(`,"argument":`, int64(feed.Argument))
+		b.optionalText(`,"map":`, feed.Map)
+	})
+	b.WriteString(`,"live":[`)
+	for i, live := range o.Live {
+		if i > 0 {
+			b.WriteByte(',')
+		}
+		b.number("[", int64(live.Start()))
+		b.number(",", int64(live.End()))
+		b.WriteByte(']')
+	}
+	b.WriteByte(']')
+	if o.LiveUncertain {
+		b.WriteString(`,"live_uncertain":true`)
+	}
+	b.WriteByte('}')
+}
+
+func (b *jsonBuffer) position(p model.Position) {
+	b.optionalText(`,"file":`, p.File)
+	b.optionalNumber(`,"line":`, p.Line)
+	b.optionalNumber(`,"column":`, p.Column)
+}
+
+// optionalList writes a list of structs, each of which open writes up to its closing brace.
+func optionalList[T any](b *jsonBuffer, before string, entries []T, open func(*T)) {
+	for i := range entries {
+		b.WriteString(before)
+		open(&entries[i])
+		before = "},"
+	}
+	if len(entries) > 0 {
+		b.WriteString("}]")
+	}
+}
+
+func (b *jsonBuffer) number(before string, n int64) {
+	b.Write(strconv.AppendInt(append(b.AvailableBuffer(), before...), n, 10))
+}
+
+func (b *jsonBuffer) optionalNumber(before string, n int) {
+	if n != 0 {
+		b.number(before, int64(n))
+	}
+}
+
+// text leaves all escaping to encoding/json, and keeps the result, since names and paths repeat.
+func (b *jsonBuffer) text(before, text string) {
+	b.WriteString(before)
+	if quoted, known := b.quoted[text]; known {
+		b.WriteString(quoted)
+		return
+	}
+	start := b.Len()
+	b.encode(text, "\n")
+	b.quoted[text] = string(b.Bytes()[start:])
+}
+
+func (b *jsonBuffer) optionalText(before, text string) {
+	if text != "" {
+		b.text(before, text)
+	}
+}
