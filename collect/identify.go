@@ -41,7 +41,7 @@ var mistakes = []struct {
 	{[]string{"version https://git-lfs"}, "Git LFS pointer, not a BPF object: fetch the file with `git lfs pull`"},
 }
 
-var looksLikeC = regexp.MustCompile(`(?m)^(\s*#\s*(include|define|pragma|ifn?def)\b|SEC\(|/[*/])`)
+var looksLikeC = regexp.MustCompile(`(?m)^(\s*#\s*(include|define|pragma|ifn?def)\b|SEC\()`)
 
 // identify tells from its first bytes what a file is, or why it is of no use.
 func identify(file *input.File) (fileKind, error) {
@@ -63,7 +63,7 @@ func identify(file *input.File) (fileKind, error) {
 			return 0, errors.New(mistake.cause)
 		}
 	}
-	if ext := path.Ext(file.RelativePath); ext == ".c" || ext == ".h" || looksLikeC.Match(head) && ext != ".rs" && ext != ".go" {
+	if ext := path.Ext(file.RelativePath); ext == ".c" || ext == ".h" || looksLikeC.Match(head) {
 		return 0, errors.New("C source, not a BPF object: compile it with `clang -target bpf -O2 -g -c`")
 	}
 	return 0, errors.New("not a BPF object, a program that embeds one, or a saved report")

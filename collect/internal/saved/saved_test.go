@@ -67,7 +67,8 @@ func TestEditsAreRefusedByName(t *testing.T) {
 	for _, c := range []struct{ old, edit, cause string }{
 		{`"schema": 1`, `"schema": 2`, "has schema 2, but this bpfstack reads schema 1"},
 		{`"schema": 1`, `"objects": [{"functions": [{"frame": {}}]}], "schema": 3`, "has schema 3"},
-		{`"schema": 1`, `"name": "package"`, "not a saved report"},
+		{`"schema": 1`, `"name": "package"`, "schema is 0, not 1"},
+		{`"schema": 1`, `"schema": "1"`, "schema cannot be a JSON string"},
 		{`"objects"`, `"changes"`, "not a saved report"},
 		{`"functions"`, `"failures"`, "not a saved report"},
 		{`café.o",`, "caf\xe9.o\",", "line 2 is not UTF-8"},
