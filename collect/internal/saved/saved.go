@@ -57,7 +57,7 @@ func Read(source *io.SectionReader) (*model.Report, error) {
 	switch {
 	case report.Schema > model.Schema:
 		return nil, fmt.Errorf("saved report has schema %d, but this bpfstack reads schema %d: upgrade bpfstack", report.Schema, model.Schema)
-	case (report.Schema == 0 || err == nil) && !listsFunctions(&report):
+	case !listsFunctions(&report):
 		return nil, errNotReport
 	case err == nil:
 		err = report.Validate()
