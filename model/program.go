@@ -37,7 +37,10 @@ type Program struct {
 	// TailCalls holds the sites in the program and in all that it calls.
 	TailCalls []TailCallSite `json:"tail_calls"`
 
+	// Advice has the largest saving first.
 	Advice []Advice `json:"advice"`
+	// Plan is nil unless the program is rejected.
+	Plan *Plan `json:"plan,omitempty"`
 }
 
 // Verdict is what the kernel's stack rules make of a program.

@@ -202,7 +202,14 @@ func (v *validator) program(p *Program) {
 		v.size("kept", site.Kept)
 		v.tailCall(&site.TailCall)
 	}
-	for _, advice := range p.Advice {
+	v.advice(p.Advice)
+	if p.Plan != nil {
+		v.advice(p.Plan.Changes)
+	}
+}
+
+func (v *validator) advice(list []Advice) {
+	for _, advice := range list {
 		v.reference("advice function", advice.Function)
 		v.size("advice bytes", advice.Bytes)
 	}
