@@ -35,10 +35,11 @@ func (v *reportView) addPrograms() {
 }
 
 func oldestRules(program rankedProgram) string {
+	recursive := slices.ContainsFunc(program.Violations, func(violation model.Violation) bool { return violation.Rule == model.RuleRecursion })
 	switch {
 	case program.OldestKernel != "":
 		return program.OldestKernel
-	case program.unbounded():
+	case program.unbounded() && !recursive:
 		return "unknown"
 	}
 	return "none"

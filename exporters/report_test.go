@@ -79,6 +79,11 @@ func TestLowerBoundsReadAsSuch(t *testing.T) {
 	wantLines(t, exportAs(t, ReportFormats(), "folded", report, Options{}), `^app::main \[lower bound\];\[rounding\] 24$`)
 }
 
+func TestNoRulesAcceptRecursion(t *testing.T) {
+	report := programOf(model.Function{ID: "main", Calls: []model.Call{{Callee: "main", Kind: model.CallDirect}}})
+	wantLines(t, exportAs(t, ReportFormats(), "text", report, Options{}), `^main +≥32 .* rejected +none$`)
+}
+
 func TestObjectWithoutPrograms(t *testing.T) {
 	report := &model.Report{Objects: []model.Object{{Path: "app", Notes: []string{"2 tables"}, Functions: []model.Function{
 		{ID: "fixed", Frame: 40, Slots: []model.Slot{{Base: "RSP", Offset: 8, Size: 8, Kind: model.KindSpill}}},
