@@ -70,7 +70,7 @@ func (b *builder) addCalls(source *code.Function) {
 			add(b.extern(r.Name), model.CallDirect, r.At)
 		case r.Kind != code.ToExtern && isCall:
 			f := &b.object.Functions[source.Number]
-			f.Unknowns = append(f.Unknowns, model.Unknown{Reason: "calls an address at which there is no code", Instruction: r.At})
+			f.Unknowns = append(f.Unknowns, model.Unknown{Reason: "a call leads to an address that has no code", Instruction: r.At})
 		}
 	}
 	b.object.Functions[source.Number].Calls = calls
@@ -81,7 +81,7 @@ func (b *builder) extern(name string) model.FunctionID {
 	if _, known := b.externs[name]; !known {
 		f := b.addFunction(name)
 		f.Frame, f.FullFrame, f.Global = model.UnknownFrame, model.UnknownFrame, true
-		f.Unknowns = []model.Unknown{{Reason: "is not defined in this object"}}
+		f.Unknowns = []model.Unknown{{Reason: "not defined in this object"}}
 		b.externs[name] = f.ID
 		b.warn("%s is called but not defined, so its frame is unknown: link the object that defines it, and report on the result", f.Label())
 	}

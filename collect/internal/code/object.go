@@ -63,6 +63,12 @@ func Load(file *elffile.File) (*Object, error) {
 	if file.Machine != elf.EM_BPF || file.Class != elf.ELFCLASS64 {
 		return nil, fmt.Errorf("not a BPF object: an ELF file for %v", file.Machine)
 	}
+	if file.Type != elf.ET_REL {
+		return nil, errors.New("a linked executable, which no BPF loader reads: link with `bpftool gen object` or `ld -r`")
+	}
+	if len(file.Symbols) == 0 && file.Section(".debug_info.dwo") != nil {
+		return nil, errors.New("split debug info, which has no code: give the object that it belongs to")
+	}
 	if len(file.Symbols) == 0 {
 		return nil, errors.New("no symbol table, so no loader can read it either; strip with llvm-strip -g, which keeps the symbols")
 	}

@@ -2,6 +2,7 @@
 package debuginfo
 
 import (
+	"cmp"
 	std "debug/dwarf"
 	"errors"
 	"sync"
@@ -77,23 +78,20 @@ func (s *Source) indexDWARF(file *elffile.File) error {
 			level = Variables
 		}
 		s.Level = max(s.Level, level)
-		r := unit.Reader()
-		for entry := r.Find(std.TagSubprogram); entry != nil && err == nil; entry = r.Find(std.TagSubprogram) {
-			err = s.indexSubprogram(entry)
-		}
-		if err != nil || r.Err() != nil {
-			return errors.Join(err, r.Err())
-		}
+		err = cmp.Or(err, s.indexSubprograms(unit), unit.CheckFileNames())
 	}
 	return err
 }
 
-func (s *Source) indexSubprogram(entry *dwarf.Entry) error {
-	return entry.Ranges(func(r dwarf.Range) {
-		if _, taken := s.subprograms[r.Start]; !taken {
-			s.subprograms[r.Start] = entry.Offset
+func (s *Source) indexSubprograms(unit *dwarf.Unit) error {
+	r := unit.Reader()
+	for entry := r.Find(std.TagSubprogram); entry != nil; entry = r.Find(std.TagSubprogram) {
+		// BPF functions are never split into hot and cold parts, so each has one range.
+		if start, ok := entry.Address(std.AttrLowpc); ok && s.subprograms[start] == 0 {
+			s.subprograms[start] = entry.Offset
 		}
-	})
+	}
+	return r.Err()
 }
 
 // Function describes a function of the source's object. It matches by address, since the static

@@ -24,6 +24,12 @@ type Row struct {
 	File, Line, Column uint32
 }
 
+// CheckFileNames returns why [Unit.FileName] knows no file, or nil.
+func (u *Unit) CheckFileNames() error {
+	_, err := u.lineProgram()
+	return err
+}
+
 // FileName returns the path of a file that the unit refers to by number, or "".
 func (u *Unit) FileName(number uint64) string {
 	program, err := u.lineProgram()

@@ -3,9 +3,12 @@ package dwarf
 import (
 	"debug/elf"
 	"fmt"
+	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
 )
+
+var relocatable = []elf.Machine{elf.EM_BPF, elf.EM_X86_64, elf.EM_AARCH64, elf.EM_PPC64, elf.EM_S390, elf.EM_RISCV}
 
 // relocationWidth returns how many bytes a relocation in a debug section patches, or 0 to ignore it.
 func relocationWidth(machine elf.Machine, kind uint32) uint64 {
@@ -51,6 +54,9 @@ func readRelocated(file *elffile.File, name string) ([]byte, error) {
 	data, err := file.Data(s)
 	if err != nil || file.Type != elf.ET_REL || file.Class != elf.ELFCLASS64 {
 		return data, err
+	}
+	if !slices.Contains(relocatable, file.Machine) {
+		return nil, fmt.Errorf("%s: the relocations of an unlinked object for %v are not supported", name, file.Machine)
 	}
 	outside := false
 	err = file.Relocate(file.Index(s), func(r elffile.Relocation) {

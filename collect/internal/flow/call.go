@@ -44,7 +44,7 @@ func (r *run) callRegister(s *state, insn code.Instruction) value {
 			r.callHelper(&after.state, helperID(callee.lo))
 		default:
 			r.callOpaque(&after.state, "")
-			r.doubt("calls through a register whose value is not known")
+			r.doubt("a call goes through a register whose value is not known")
 		}
 		s.absorb(&r.sets, &after.state, false)
 		r.spare = append(r.spare, after)

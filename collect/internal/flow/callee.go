@@ -86,7 +86,7 @@ func (r *run) iterate(s *state, it iterator) {
 			// Whoever loaded the address is charged with the call. If it may be nobody here, say so.
 			r.passBlindly(s, it.context)
 			if r.loadsUndefined() {
-				r.doubt("passes a callback that this object may not define")
+				r.doubt("a callback may not be defined in this object")
 			}
 			continue
 		}

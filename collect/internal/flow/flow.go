@@ -123,12 +123,12 @@ func (o *object) analyzeFunction(function *code.Function, p *pool) Result {
 		result.Doubts = append(result.Doubts, Doubt{at, quick.doubts[at]})
 	}
 	if quick.incomplete {
-		result.Doubts = append(result.Doubts, Doubt{0, "is too complex to follow to the end"})
+		result.Doubts = append(result.Doubts, Doubt{0, "too complex to follow to the end"})
 	}
 	graph := o.graph(function)
 	for i := range graph.Blocks {
 		if block := &graph.Blocks[i]; block.Indirect && len(graph.TableTargets) == 0 {
-			result.Doubts = append(result.Doubts, Doubt{block.End - 1, "jumps through a register without a jump table"})
+			result.Doubts = append(result.Doubts, Doubt{block.End - 1, "a jump through a register has no jump table"})
 		}
 	}
 	if result.measure(function); result.loose {
@@ -183,7 +183,7 @@ func (r *Result) anchorUnbounded() {
 		if !a.isUnbounded() {
 			continue
 		}
-		doubt := Doubt{a.At, "uses the stack at an offset that cannot be bounded"}
+		doubt := Doubt{a.At, "a stack offset cannot be bounded"}
 		if a.Counted && (len(r.Doubts) == 0 || r.Doubts[len(r.Doubts)-1] != doubt) {
 			r.Doubts = append(r.Doubts, doubt)
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -99,60 +98,4 @@ func (f *frame) nameSpills() {
 			t.declaration = cmp.Or(t.declaration, p.Declaration)
 		}
 	}
-}
-
-// peak finds the instruction at which the live occupants cover most of the frame. An occupant
-// counts whole, since no scoping could give a part of it to another.
-func (f *frame) peak(slots []model.Slot) *model.Peak {
-	if f.Function.Len() == 0 {
-		return nil
-	}
-	type event struct {
-		at       code.Index
-		occupant *model.Occupant
-		begins   bool
-	}
-	changes := make([]int32, f.Function.Len()+1)
-	var events []event
-	var live []*model.Occupant
-	for i := range slots {
-		events = events[:0]
-		for j := range slots[i].Occupants {
-			o := &slots[i].Occupants[j]
-			for _, during := range o.Live {
-				events = append(events, event{during.Start(), o, true}, event{during.End(), o, false})
-			}
-		}
-		slices.SortFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
-		var before model.Bytes
-		for _, e := range events {
-			if e.begins {
-				at, _ := slices.BinarySearchFunc(live, e.occupant, func(a, b *model.Occupant) int { return cmp.Compare(a.Offset, b.Offset) })
-				live = slices.Insert(live, at, e.occupant)
-			} else if at := slices.Index(live, e.occupant); at >= 0 {
-				live = slices.Delete(live, at, at+1)
-			}
-			after := covered(live, model.Offset(-f.Flow.Frame))
-			changes[e.at] += int32(after - before)
-			before = after
-		}
-	}
-	peak, bytes := &model.Peak{}, model.Bytes(0)
-	for at, change := range changes {
-		if bytes += model.Bytes(change); bytes > peak.Bytes {
-			peak.Bytes, peak.Instruction = bytes, code.Index(at)
-		}
-	}
-	peak.Position, _ = f.Debug.Locate(peak.Instruction)
-	return peak
-}
-
-// covered returns how many bytes above edge the occupants take. They are ordered by offset.
-func covered(occupants []*model.Occupant, edge model.Offset) (bytes model.Bytes) {
-	for _, o := range occupants {
-		if end := o.Offset.Add(o.Size); end > edge {
-			bytes, edge = bytes+model.Bytes(end-max(edge, o.Offset)), end
-		}
-	}
-	return bytes
 }

@@ -34,6 +34,9 @@ type Scratch struct {
 	// webs is by root node.
 	webs      []web
 	intervals []model.Interval
+	events    []event
+	// changes holds how the live bytes change at each instruction.
+	changes []model.Bytes
 }
 
 // span is the bytes from start up to end.
@@ -70,6 +73,9 @@ func Build(in Input, scratch *Scratch) ([]model.Slot, *model.Peak) {
 	f.findTouches()
 	followed := f.joinWebs()
 	f.assignWebs()
+	for i := range f.tenants {
+		f.tenants[i].uncertain = f.tenants[i].uncertain || !followed
+	}
 	f.collectLifetimes()
 	f.nameSpills()
 	slots := f.tile()

@@ -1,0 +1,116 @@
+package bpfobject
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+func TestFramesAreTheKernels(t *testing.T) {
+	functions := mustRead(t, fixture(t, "pointers/pointers.o")).FunctionsByID()
+	answers := json.NewDecoder(bytes.NewReader(fixture(t, "pointers/frames.jsonl")))
+	checked := 0
+	for answers.More() {
+		var answer struct {
+			Kernel string
+			Frames map[model.FunctionID]model.Bytes
+		}
+		if err := answers.Decode(&answer); err != nil {
+			t.Fatal(err)
+		}
+		for id, want := range answer.Frames {
+			f := functions[id]
+			got := f.FullFrame.Bytes()
+			if answer.Kernel == "6.12" {
+				got -= f.FastcallBytes
+			}
+			if id == "callback_context" {
+				want -= 24 // added by inlining bpf_loop, after the check
+			}
+			if checked++; got != want || len(f.Unknowns) > 0 {
+				t.Errorf("%s on %s: frame %d with unknowns %v, want %d", id, answer.Kernel, got, f.Unknowns, want)
+			}
+		}
+	}
+	if checked < 60 {
+		t.Errorf("only %d frames were checked", checked)
+	}
+}
+
+// Neither recorded kernel loads these, for reasons other than their depth.
+func TestFramesByArithmetic(t *testing.T) {
+	functions := mustRead(t, fixture(t, "pointers/pointers.o")).FunctionsByID()
+	for id, want := range map[model.FunctionID]model.FrameSize{
+		"negated_index": 17 + 31, "pointer_comes_back": 8 + 64, "pointer_left_in_struct": 8 + 128,
+	} {
+		if got := functions[id].Frame; got != want {
+			t.Errorf("%s: frame %d, want %d", id, got, want)
+		}
+	}
+}
+
+func TestWhatCannotBeBoundedSaysSo(t *testing.T) {
+	functions := mustRead(t, fixture(t, "pointers/unbounded.o")).FunctionsByID()
+	for id, want := range map[model.FunctionID]struct {
+		frame  model.FrameSize
+		reason string
+	}{
+		"any_index":      {32, "cannot be bounded"},
+		"unsigned_index": {32, ""},
+		"jump_table":     {96, ""},
+		"elsewhere":      {model.UnknownFrame, "not defined"},
+	} {
+		f := functions[id]
+		if f.Frame != want.frame || (len(f.Unknowns) == 0) != (want.reason == "") || !strings.Contains(fmt.Sprint(f.Unknowns), want.reason) {
+			t.Errorf("%s: frame %d with unknowns %v, want %+v", id, f.Frame, f.Unknowns, want)
+		}
+	}
+}
+
+func TestTailCallOperands(t *testing.T) {
+	functions := mustRead(t, fixture(t, "pointers/unbounded.o")).FunctionsByID()
+	functions["entry"] = mustRead(t, fixture(t, "samples/calls.o")).FunctionsByID()["entry"]
+	for id, want := range map[model.FunctionID][]string{
+		"from_a_set":         {"sparse [{7 } {200 one}] unresolved"},
+		"from_a_mask":        {"full [{0 zero} {1 one}]"},
+		"anywhere_in_full":   {"full [{0 zero} {1 one}] any"},
+		"anywhere_in_sparse": {"sparse [{200 one}] any unresolved"},
+		"either_map":         {"full [{1 one}]", "sparse [{1 }] unresolved"},
+	} {
+		var got []string
+		for _, call := range functions[id].TailCalls {
+			text := fmt.Sprint(call.Map, " ", call.Targets)
+			if call.AnyIndex {
+				text += " any"
+			}
+			if call.Unresolved {
+				text += " unresolved"
+			}
+			got = append(got, text)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: tail calls %q, want %q", id, got, want)
+		}
+	}
+	if got, want := fmt.Sprint(functions["entry"].TailCalls[0].Targets), "[{1 t1} {2 tagged} {5 t5}]"; got != want {
+		t.Errorf("initial values and tags give %s, want %s", got, want)
+	}
+}
+
+func TestKindsOfCall(t *testing.T) {
+	functions := mustRead(t, fixture(t, "callbacks.o")).FunctionsByID()
+	for id, want := range map[model.FunctionID]model.Call{
+		"loop_fits":         {Callee: "step_288", Kind: model.CallCallback},
+		"timer_is_separate": {Callee: "ring_320", Kind: model.CallAsync},
+		"ring_and_call":     {Callee: "scratch_256", Kind: model.CallDirect},
+	} {
+		if calls := functions[id].Calls; len(calls) != 1 || calls[0].Callee != want.Callee || calls[0].Kind != want.Kind || calls[0].Line == 0 {
+			t.Errorf("%s: calls %+v, want one %s call of %s with a line", id, calls, want.Kind, want.Callee)
+		}
+	}
+}
