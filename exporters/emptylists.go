@@ -26,6 +26,10 @@ func fillProgram(p *model.Program) {
 	p.Violations = filled(p.Violations, func(violation *model.Violation) { fillChain(&violation.Chain) })
 	p.TailCalls = filled(p.TailCalls, func(site *model.TailCallSite) { fillTailCall(&site.TailCall) })
 	p.TailCallRun, p.Advice = orEmpty(p.TailCallRun), orEmpty(p.Advice)
+	if p.Plan != nil {
+		p.Plan = new(*p.Plan)
+		p.Plan.Cuts, p.Plan.Changes = orEmpty(p.Plan.Cuts), orEmpty(p.Plan.Changes)
+	}
 }
 
 func fillChain(c *model.Chain) { c.Names, c.Steps = orEmpty(c.Names), orEmpty(c.Steps) }

@@ -42,7 +42,7 @@ func TestNarrowedReportIsJudgedAsTheWholeOne(t *testing.T) {
 // withoutTies takes out what the rules leave open: the order of sites, and which of equal runs is shown.
 func withoutTies(program model.Program) model.Program {
 	slices.SortStableFunc(program.TailCalls, func(a, b model.TailCallSite) int { return cmp.Compare(a.Function, b.Function) })
-	clear(program.TailCallRun)
+	program.TailCallRun = make([]model.FunctionID, len(program.TailCallRun))
 	return program
 }
 
