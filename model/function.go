@@ -35,6 +35,8 @@ type Function struct {
 
 	// Slots are ordered from the base register downwards. They are empty where only frames were collected.
 	Slots []Slot `json:"slots"`
+	// OffsetsInferred says that the variables' offsets rest on a frame size that the object does not record.
+	OffsetsInferred bool `json:"offsets_inferred,omitempty"`
 	// Peak is nil where lifetimes are not known.
 	Peak *Peak `json:"peak,omitempty"`
 	// Records are the places at which the compiler describes the frame to a runtime.

@@ -47,6 +47,7 @@ func (b *builder) describe(debugFiles *DebugFiles) {
 		f := &b.object.Functions[i]
 		f.Slots, f.Peak = slots.Build(slots.Input{Object: b.code, Function: function, Flow: &b.flows[i], Debug: debug, LayoutID: d.layoutID}, &s.slots)
 		b.flows[i].Accesses, b.flows[i].Graph = nil, nil
+		f.OffsetsInferred = debug.CountsFromBottom() && !debug.HasFrameSize
 		locate(f, debug)
 	})
 	for _, d := range descriptions {

@@ -1,6 +1,8 @@
 package debuginfo
 
 import (
+	"slices"
+
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
 	"github.com/bpfstack/bpfstack/model"
@@ -32,6 +34,12 @@ type Function struct {
 	rows    rows
 	// start is the offset of the function within its section.
 	start uint64
+}
+
+// CountsFromBottom reports whether the pieces' offsets are from the bottom of the frame, not from R10.
+// The sign tells: gcc and newer LLVM write true, negative offsets.
+func (f *Function) CountsFromBottom() bool {
+	return len(f.Pieces) > 0 && !slices.ContainsFunc(f.Pieces, func(p Piece) bool { return p.Object < 0 })
 }
 
 // Scope is the function, a block, or an inlined call.

@@ -104,14 +104,14 @@ func (r *Reader) start() *abbreviation {
 }
 
 func (r *Reader) readFields(a *abbreviation) {
-	fields := append(r.entry.fields, a.fields...)
+	r.entry.fields = append(r.entry.fields, a.fields...)
+	fields := r.entry.fields
 	for i := range fields {
 		if !fields[i].read(&r.cursor) {
 			r.err = fmt.Errorf(".debug_info: the entry at %#x has the unknown form %#x", r.entry.Offset, fields[i].form)
 			return
 		}
 	}
-	r.entry.fields = fields
 	r.checkCursor()
 }
 

@@ -92,11 +92,12 @@ func (u *Unit) readPaths(c *cursor, widths sizes, directories []string) []string
 	for count := c.uleb(); count > 0 && !c.failed; count-- {
 		start, name, directory := c.at, "", u.directory
 		for _, column := range columns {
-			if !column.field.read(c) {
+			switch {
+			case !column.field.read(c):
 				c.fail()
-			} else if column.content == contentPath {
+			case column.content == contentPath:
 				name = u.text(&column.field, sectionLine)
-			} else if column.content == contentDirectory && column.field.value < uint64(len(directories)) {
+			case column.content == contentDirectory && column.field.value < uint64(len(directories)):
 				directory = directories[column.field.value]
 			}
 		}

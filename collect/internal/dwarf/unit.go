@@ -39,10 +39,9 @@ const (
 	unitSplitType    = 6
 )
 
-const (
-	attrGNUDwoName dwarf.Attr = 0x2130
-	languageRust              = 0x1c
-)
+const attrGNUDwoName dwarf.Attr = 0x2130
+
+const languageRust = 0x1c
 
 // DescribesTypes reports whether the unit's abbreviations allow for more than line tables.
 func (u *Unit) DescribesTypes() bool {

@@ -163,7 +163,7 @@ func (r *run) startOf(s *state, arguments []value, v *view) *state {
 		}
 	}
 	// Cells may lead to further frames, which adds windows on the way.
-	for i := 0; i < len(v.windows); i++ {
+	for i := 0; i < len(v.windows); i++ { //nolint:intrange // the length grows
 		w := v.windows[i]
 		for _, c := range s.cells {
 			if c.region == w.region && (r.thorough || r.sets.isReference(c.value)) {

@@ -178,9 +178,9 @@ func condense(members []value, limit int) []value {
 	slices.SortFunc(members, compareValues)
 	members = slices.Compact(members)
 	kept := members[:0]
-	for start, end := 0, 0; start < len(members); start = end {
-		whole, exact := members[start], true
-		for end = start; end < len(members) && compareClasses(whole, members[end]) == 0; end++ {
+	for end := 0; end < len(members); {
+		start, whole, exact := end, members[end], true
+		for ; end < len(members) && compareClasses(whole, members[end]) == 0; end++ {
 			whole, exact = hull(whole, members[end]), exact && members[end].isExact()
 		}
 		switch count := end - start; {

@@ -1,8 +1,6 @@
 package slots
 
 import (
-	"slices"
-
 	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/model"
@@ -27,7 +25,7 @@ func pieceSize(p *debuginfo.Piece) model.Bytes {
 // rounded up to the frame's alignment.
 func inferBias(in Input) model.Offset {
 	pieces := in.Debug.Pieces
-	if len(pieces) == 0 || slices.ContainsFunc(pieces, func(p debuginfo.Piece) bool { return p.Object < 0 }) {
+	if !in.Debug.CountsFromBottom() {
 		return 0
 	}
 	if in.Debug.HasFrameSize {
