@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/internal/pairing"
 	"github.com/bpfstack/bpfstack/model/narrow"
 )
 
@@ -31,10 +32,10 @@ func Compare(before, after *model.Report, globs ...string) (*Result, error) {
 			return !wanted
 		})
 	}
-	for _, pair := range pairObjects(before.Objects, after.Objects) {
+	for _, pair := range pairing.Objects(before.Objects, after.Objects) {
 		result.Objects++
-		old, current := newSide(pair.before), newSide(pair.after)
-		path := cmp.Or(pair.after, pair.before).RelativePath
+		old, current := newSide(pair.Before), newSide(pair.After)
+		path := cmp.Or(pair.After, pair.Before).RelativePath
 		if len(old.Programs)+len(current.Programs) > 0 {
 			result.compare(&result.Programs, path, choose(old.programs()), choose(current.programs()))
 		} else {
