@@ -1,7 +1,6 @@
 package narrow_test
 
 import (
-	"cmp"
 	"errors"
 	"path"
 	"reflect"
@@ -23,7 +22,7 @@ func TestNarrowedReportIsJudgedAsTheWholeOne(t *testing.T) {
 		}
 		narrow.Judge(report, other)
 		object := report.Objects[0]
-		if len(object.Programs) != 1 || !reflect.DeepEqual(withoutTies(object.Programs[0]), withoutTies(whole.Programs[1])) {
+		if len(object.Programs) != 1 || !reflect.DeepEqual(object.Programs[0], whole.Programs[1]) {
 			t.Fatalf("seed %d: got\n%+v\nwant\n%+v", seed, object.Programs, whole.Programs[1])
 		}
 		want := model.Omitted{Programs: len(whole.Programs) - 1, Functions: len(whole.Functions) - len(object.Functions)}
@@ -37,13 +36,6 @@ func TestNarrowedReportIsJudgedAsTheWholeOne(t *testing.T) {
 	if longRuns == 0 {
 		t.Error("no sample had a run of tail calls through an omitted program")
 	}
-}
-
-// withoutTies takes out what the rules leave open: the order of sites, and which of equal runs is shown.
-func withoutTies(program model.Program) model.Program {
-	slices.SortStableFunc(program.TailCalls, func(a, b model.TailCallSite) int { return cmp.Compare(a.Function, b.Function) })
-	program.TailCallRun = make([]model.FunctionID, len(program.TailCallRun))
-	return program
 }
 
 func twoObjects() *model.Report {

@@ -1,7 +1,9 @@
 package verifier
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -104,5 +106,7 @@ func (t trial) tailCallSites() []model.TailCallSite {
 			inFront[callee] = max(inFront[callee], inFront[at]+t.steps[at].Counted)
 		}
 	}
+	// The order of the walk depends on the object's other programs, which must not show in this one.
+	slices.SortStableFunc(sites, func(a, b model.TailCallSite) int { return cmp.Compare(a.Function, b.Function) })
 	return sites
 }

@@ -141,6 +141,9 @@ func (r *scopeReader) readVariable(entry *dwarf.Entry, scope ScopeID) error {
 		return err
 	}
 	declaration, err := r.source.declaration(entry, 0)
+	if err == nil && declaration.Type == nil {
+		return errors.New(".debug_info: a variable is an instance of something else")
+	}
 	for i := first; i < len(r.pieces); i++ {
 		r.pieces[i].Declaration = declaration
 	}
