@@ -1,0 +1,103 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// change is a piece of advice, with what it does to a frame or to the call graph.
+type change struct {
+	model.Advice
+	id editID
+	// minor says that the change is worth its price only if a plan needs it.
+	minor bool
+
+	resizes []resize
+	// unspilled holds the slots that the change may empty of spills.
+	unspilled []slotIndex
+	// overhead is the stack that the changed code needs for itself.
+	overhead model.Bytes
+
+	// callee is the function that is inlined or split off.
+	callee model.FunctionID
+}
+
+// editID is the same for the changes that one edit to the source makes in several frames,
+// as it does to a struct or to a variable of an inlined function.
+type editID struct {
+	kind   model.AdviceKind
+	target string
+}
+
+// resize gives a variable another size, which is 0 if it leaves the stack, or another slot.
+type resize struct {
+	variable *variable
+	size     model.Bytes
+	host     slotIndex
+}
+
+// resized returns the resizes that give all the variables one size where they are.
+func resized(variables []*variable, size model.Bytes) []resize {
+	resizes := make([]resize, len(variables))
+	for i, v := range variables {
+		resizes[i] = resize{v, size, noSlot}
+	}
+	return resizes
+}
+
+// byPrice orders the kinds by what they cost the programmer and the running program.
+var byPrice = []model.AdviceKind{
+	model.AdviceReorderMembers, model.AdviceNarrowScope, model.AdviceLogging, model.AdviceMoveToMap,
+	model.AdviceFlattenCall, model.AdviceSpills, model.AdviceSplitTailCall,
+}
+
+// comparePreference puts sure savings first, then cheap ones, then large ones.
+func comparePreference(x, y *change) int {
+	return cmp.Or(compareFlags(x.UpTo, y.UpTo), compareFlags(x.minor, y.minor),
+		cmp.Compare(slices.Index(byPrice, x.Kind), slices.Index(byPrice, y.Kind)), cmp.Compare(y.Bytes, x.Bytes))
+}
+
+func compareFlags(x, y bool) int {
+	switch {
+	case x == y:
+		return 0
+	case y:
+		return -1
+	}
+	return 1
+}
+
+// mostNamed is the longest list that a sentence spells out.
+const mostNamed = 4
+
+// listOf returns "a", "a and b" or "a, b and c".
+func listOf(names []string) string {
+	if len(names) > mostNamed {
+		names = append(slices.Clone(names[:mostNamed-1]), fmt.Sprintf("%d more", len(names)-mostNamed+1))
+	}
+	last := len(names) - 1
+	if last < 1 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
+// plural chooses between two wordings.
+func plural(count int, one, several string) string {
+	if count == 1 {
+		return one
+	}
+	return several
+}
+
+// appendNew appends a value that the list lacks.
+func appendNew[T comparable](list []T, value T) []T {
+	if slices.Contains(list, value) {
+		return list
+	}
+	return append(list, value)
+}

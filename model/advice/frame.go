@@ -1,0 +1,161 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+const (
+	// word is the size of a register, to which frames are rounded.
+	word model.Bytes = 8
+	// mostStudied bounds the variables of one frame that are studied, largest first.
+	mostStudied = 256
+)
+
+// slotIndex is a place in [frame.slots].
+type slotIndex int
+
+const noSlot slotIndex = -1
+
+// frame is one function's slots, reduced to what a change can affect.
+type frame struct {
+	function *model.Function
+	slots    []slot
+	// variables are ordered by size, largest first.
+	variables []*variable
+	// size is what [frame.layOut] makes of the frame as it is.
+	size    model.Bytes
+	changes []*change
+}
+
+type slot struct {
+	model.Share
+	// floor is what the slot needs for the occupants that are not among the variables.
+	floor model.Bytes
+	// variables are ordered by size, largest first.
+	variables []*variable
+}
+
+// newFrame gives no slots for a function that is missing, or whose frame has no size.
+func newFrame(function *model.Function) *frame {
+	f := &frame{function: function}
+	if function == nil || function.Frame == model.UnknownFrame {
+		return f
+	}
+	declared := map[declaration]*variable{}
+	for i, share := range function.Shares() {
+		s := slot{Share: share}
+		switch {
+		case share.Kind == model.KindPadding:
+			// Laying out again brings back the padding that alignment to a word or less asks for.
+			s.floor = share.Bytes / word * word
+		case share.Slot == nil || len(share.Slot.Occupants) == 0:
+			s.floor = share.Bytes
+		default:
+			s.floor = f.gather(share.Slot, slotIndex(i), declared)
+		}
+		f.slots = append(f.slots, s)
+	}
+	slices.SortStableFunc(f.variables, func(x, y *variable) int { return cmp.Compare(y.Size, x.Size) })
+	for i, v := range f.variables {
+		v.index = i
+		for _, p := range v.places {
+			if s := &f.slots[p.slot]; i < mostStudied {
+				s.variables = append(s.variables, v)
+			} else {
+				s.floor = max(s.floor, p.lead+v.Size)
+			}
+		}
+	}
+	f.variables = f.variables[:min(len(f.variables), mostStudied)]
+	f.size = f.layOut(nil)
+	return f
+}
+
+// gather adds a slot's objects to the variables, and returns the bytes that its other occupants need.
+func (f *frame) gather(s *model.Slot, at slotIndex, declared map[declaration]*variable) (floor model.Bytes) {
+	for i := range s.Occupants {
+		o := &s.Occupants[i]
+		lead := model.Bytes(o.Offset - s.Offset)
+		if !isObject(o) {
+			floor = max(floor, lead+o.Size)
+			continue
+		}
+		key := declarationOf(f.function, o)
+		v := declared[key]
+		if v == nil {
+			v = &variable{Occupant: o, declaration: key}
+			declared[key], f.variables = v, append(f.variables, v)
+		}
+		v.addCopy(o, place{at, lead})
+	}
+	return floor
+}
+
+// saving returns how much smaller the frame is after all the changes.
+func (f *frame) saving(changes ...*change) model.Bytes {
+	return min(max(f.size-f.layOut(changes), 0), f.function.Frame.Bytes())
+}
+
+// layOut returns the frame's size after the changes. Each slot is as large as the largest of what stays in it.
+func (f *frame) layOut(changes []*change) model.Bytes {
+	needs := make([]model.Bytes, len(f.slots))
+	for i := range f.slots {
+		needs[i] = f.slots[i].floor
+	}
+	after := make([]resize, len(f.variables))
+	for i, v := range f.variables {
+		after[i] = resize{v, v.Size, noSlot}
+	}
+	var overhead model.Bytes
+	for _, c := range changes {
+		overhead += c.overhead
+		for _, r := range c.resizes {
+			now := &after[r.variable.index]
+			now.size, now.host = min(now.size, r.size), max(now.host, r.host)
+		}
+		for _, at := range c.unspilled {
+			needs[at] = 0
+		}
+	}
+	for _, r := range after {
+		if r.host != noSlot {
+			needs[r.host] = max(needs[r.host], r.size)
+		} else if r.size > 0 {
+			for _, p := range r.variable.places {
+				needs[p.slot] = max(needs[p.slot], p.lead+r.size)
+			}
+		}
+	}
+	var size model.Bytes
+	for i, need := range needs {
+		if s := &f.slots[i]; need > 0 {
+			size = (size + min(need, s.Bytes)).RoundUp(s.alignment())
+		}
+	}
+	return size.RoundUp(word) + overhead
+}
+
+// alignment is the most, up to a word, that the slot's offset allows.
+func (s *slot) alignment() model.Bytes {
+	if s.Slot == nil {
+		return 1
+	}
+	offset := model.Bytes(s.Slot.Offset) | word
+	return offset & -offset
+}
+
+// offer works out a change's saving, and keeps the change if that is at least least.
+func (f *frame) offer(c *change, least model.Bytes) bool {
+	c.Function, c.Bytes, c.id.kind = f.function.ID, f.saving(c), c.Kind
+	if c.Bytes < least {
+		return false
+	}
+	if c.Line == 0 {
+		c.Position = f.function.Position
+	}
+	f.changes = append(f.changes, c)
+	return true
+}

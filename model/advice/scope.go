@@ -1,0 +1,123 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// mostSharing bounds the slots that are compared with each other.
+const mostSharing = 32
+
+// narrowScopes offers to let the largest variables of several slots share the largest of those slots.
+// Compilers overlap variables by scope, not by use.
+func (f *frame) narrowScopes() {
+	var heads []*variable
+	for _, v := range f.variables {
+		if len(heads) < mostSharing && v.Name != "" && len(v.places) == 1 && f.slots[v.places[0].slot].variables[0] == v {
+			heads = append(heads, v)
+		}
+	}
+	for len(heads) > 1 {
+		group := f.sharers(heads)
+		if len(group) > 1 && f.offer(f.narrowing(group), 2*word) {
+			heads = slices.DeleteFunc(heads, func(v *variable) bool { return slices.Contains(group, v) })
+		} else {
+			heads = heads[1:]
+		}
+	}
+}
+
+// sharers returns the first of the variables, and those of the rest that could join it in its slot.
+func (f *frame) sharers(heads []*variable) []*variable {
+	host := heads[0]
+	home := &f.slots[host.places[0].slot]
+	group := []*variable{host}
+	var taken lifetime
+	for _, guest := range heads[1:] {
+		if len(group) == mostNamed || guest.Size > home.Bytes || !scopesMeet(host, guest) || !f.frees(guest) {
+			continue
+		}
+		if taken == nil {
+			for i := range home.Slot.Occupants {
+				taken = append(taken, home.Slot.Occupants[i].Live...)
+			}
+			taken = taken.sorted()
+		}
+		if live := guest.lifetime(); len(live) > 0 && len(taken) > 0 && !taken.overlaps(live) {
+			group, taken = append(group, guest), append(taken, live...).sorted()
+		}
+	}
+	return group
+}
+
+// frees reports whether a word or more of the variable's slot is there for it alone.
+func (f *frame) frees(v *variable) bool {
+	s := &f.slots[v.places[0].slot]
+	rest := s.floor
+	if len(s.variables) > 1 {
+		rest = max(rest, s.variables[1].Size)
+	}
+	return s.Bytes-rest >= word
+}
+
+// scopesMeet reports whether one variable's function is, or has inlined, the other's. Otherwise
+// they are in separate scopes already, and it is not the source that keeps them apart.
+func scopesMeet(x, y *variable) bool {
+	common := min(len(x.Inlined), len(y.Inlined))
+	return slices.Equal(x.Inlined[:common], y.Inlined[:common])
+}
+
+func (f *frame) narrowing(group []*variable) *change {
+	host := group[0].places[0].slot
+	c := &change{id: editID{target: targetOf(group)}}
+	for _, v := range group[1:] {
+		c.resizes = append(c.resizes, resize{v, v.Size, host})
+	}
+	for _, v := range group {
+		// The scope of anything else in the slot may be wider than its use too, and stand in the way.
+		others := len(f.slots[v.places[0].slot].Slot.Occupants) > len(v.copies)
+		c.UpTo = c.UpTo || others || slices.ContainsFunc(v.copies, func(o *model.Occupant) bool { return o.LiveUncertain })
+	}
+	// The outermost declaration is the first to narrow.
+	group = slices.Clone(group)
+	slices.SortStableFunc(group, func(x, y *variable) int {
+		return cmp.Or(cmp.Compare(len(x.Inlined), len(y.Inlined)), cmp.Compare(x.Line, y.Line))
+	})
+	c.Kind, c.Subject, c.Position = model.AdviceNarrowScope, subjectOf(group), group[0].Position
+	c.Message = fmt.Sprintf("Declare %s in blocks that do not overlap: they are never live together, so they can share one slot.", listOf(labelsOf(group)))
+	return c
+}
+
+// lifetime is a set of instructions. Its intervals may overlap.
+type lifetime []model.Interval
+
+func (v *variable) lifetime() lifetime {
+	var live lifetime
+	for _, o := range v.copies {
+		live = append(live, o.Live...)
+	}
+	return live.sorted()
+}
+
+func (l lifetime) sorted() lifetime {
+	slices.SortFunc(l, func(x, y model.Interval) int { return cmp.Compare(x.Start(), y.Start()) })
+	return l
+}
+
+// overlaps needs both lifetimes sorted.
+func (l lifetime) overlaps(other lifetime) bool {
+	for len(l) > 0 && len(other) > 0 {
+		switch {
+		case l[0].End() <= other[0].Start():
+			l = l[1:]
+		case other[0].End() <= l[0].Start():
+			other = other[1:]
+		default:
+			return true
+		}
+	}
+	return false
+}

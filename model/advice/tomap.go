@@ -1,0 +1,85 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+const (
+	// largeObject is the least size that is worth a map lookup in a program that fits as it is.
+	largeObject model.Bytes = 64
+	// lookupBytes is for the key of the lookup, or for the pointer if that is spilled.
+	lookupBytes = word
+)
+
+// moveToMaps offers to take the largest variable of each slot off the stack, and with it
+// the next largest where they would keep the slot as it is.
+func (a *Adviser) moveToMaps(f *frame) {
+	offered := map[string]bool{}
+	for i := range f.slots {
+		variables := f.slots[i].variables
+		least, listed := 2*word, false
+		for count := 1; count <= min(len(variables), mostNamed) && a.canMove(variables[count-1]); count++ {
+			c := moveToMap(variables[:count])
+			if offered[c.id.target] {
+				break
+			}
+			if f.offer(c, least) {
+				c.minor = listed || variables[count-1].Size < largeObject || c.Bytes < largeObject/2
+				offered[c.id.target], least, listed = true, c.Bytes+2*word, listed || !c.minor
+			}
+		}
+	}
+}
+
+func (a *Adviser) canMove(v *variable) bool {
+	// A format string has a cheaper way off the stack, and the extent of an unnamed object is known only from a call.
+	if v.Size <= 2*word || v.isUsedAs(stackOnly, debugFormat, debugValues, outputFormat) || v.Name == "" && len(v.feeds) == 0 {
+		return false
+	}
+	types := []string{v.Type}
+	if layout := a.object.Layout(v.Layout); layout != nil {
+		for _, member := range layout.Members {
+			types = append(types, member.Type)
+		}
+	}
+	// The verifier follows pointers on the stack, but not in a map. Those that are copied as bytes are numbers to it anyway.
+	plainBytes := v.isUsedAs(foreignBytes, mapKey, mapValue, ringRecord, perfRecord)
+	return !slices.ContainsFunc(types, func(name string) bool {
+		return strings.HasPrefix(name, "struct bpf_dynptr") || strings.HasPrefix(name, "struct bpf_iter_") ||
+			strings.Contains(name, "*") && !plainBytes
+	})
+}
+
+func moveToMap(variables []*variable) *change {
+	first := variables[0]
+	c := &change{id: editID{target: targetOf(variables)}, resizes: resized(variables, 0), overhead: lookupBytes}
+	c.Kind, c.Subject, c.Position = model.AdviceMoveToMap, subjectOf(variables), first.Position
+	// Without a declaration, there is no telling what else the bytes are used for.
+	c.UpTo = slices.ContainsFunc(variables, func(v *variable) bool { return v.Name == "" })
+
+	names := listOf(labelsOf(variables))
+	feed, staged := first.usedAs(mapValue, ringRecord, perfRecord)
+	switch {
+	case len(variables) > 1:
+		c.Message = fmt.Sprintf("Keep %s, which share a slot of %d bytes, in a per-CPU array map.", names, first.Size)
+	case !staged:
+		c.Message = fmt.Sprintf("Keep %s (%d bytes) in a per-CPU array map.", names, first.Size)
+	case roleOf(feed) == ringRecord:
+		c.Message = fmt.Sprintf("Build %s (%d bytes) in place with bpf_ringbuf_reserve, rather than copy it from the stack into %s.",
+			names, first.Size, mapLabel(feed))
+	default:
+		c.Message = fmt.Sprintf("Build %s (%d bytes) in a per-CPU array map, and copy it into %s from there.", names, first.Size, mapLabel(feed))
+	}
+	return c
+}
+
+func mapLabel(feed model.Feed) string {
+	if feed.Map == "" {
+		return "its map"
+	}
+	return "map " + feed.Map
+}

@@ -1,0 +1,117 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// variable is an object in memory, with every copy that inlining and unrolling made of it.
+type variable struct {
+	// Occupant is the first copy.
+	*model.Occupant
+	declaration declaration
+	// index is the place in [frame.variables].
+	index  int
+	copies []*model.Occupant
+	places []place
+	feeds  []model.Feed
+}
+
+// place is a slot that holds a variable, lead bytes above its start.
+type place struct {
+	slot slotIndex
+	lead model.Bytes
+}
+
+// declaration tells the objects of the source apart.
+type declaration struct {
+	// owner is the function in whose source the object is.
+	owner, name string
+	position    model.Position
+	size        model.Bytes
+	// offset stands in for the name of an object that has none.
+	offset model.Offset
+}
+
+func declarationOf(function *model.Function, o *model.Occupant) declaration {
+	d := declaration{owner: string(function.ID), name: o.Name, position: o.Position, size: o.Size}
+	if o.Name == "" {
+		d.offset = o.Offset
+	} else if len(o.Inlined) > 0 {
+		d.owner = o.Inlined[len(o.Inlined)-1].Function
+	}
+	return d
+}
+
+// isObject reports whether an occupant must be in memory. A small one whose address goes nowhere may
+// be a value that lost its register, which no change to its declaration would move.
+func isObject(o *model.Occupant) bool {
+	return o.Kind != model.KindSpill && (len(o.Feeds) > 0 || o.Size > 2*word)
+}
+
+func (v *variable) addCopy(o *model.Occupant, at place) {
+	v.copies = append(v.copies, o)
+	if last := len(v.places) - 1; last >= 0 && v.places[last].slot == at.slot {
+		v.places[last].lead = max(v.places[last].lead, at.lead)
+	} else {
+		v.places = append(v.places, at)
+	}
+	const mostFeeds = 64
+	for _, feed := range o.Feeds {
+		if len(v.feeds) < mostFeeds {
+			v.feeds = appendNew(v.feeds, feed)
+		}
+	}
+}
+
+// usedAs returns the first call that takes the variable in the given role.
+func (v *variable) usedAs(roles ...role) (model.Feed, bool) {
+	at := slices.IndexFunc(v.feeds, func(feed model.Feed) bool { return slices.Contains(roles, roleOf(feed)) })
+	if at < 0 {
+		return model.Feed{}, false
+	}
+	return v.feeds[at], true
+}
+
+func (v *variable) isUsedAs(roles ...role) bool {
+	_, used := v.usedAs(roles...)
+	return used
+}
+
+// targetOf identifies an edit to the variables' declarations.
+func targetOf(variables []*variable) string {
+	var target strings.Builder
+	for _, v := range variables {
+		fmt.Fprintln(&target, v.declaration)
+	}
+	return target.String()
+}
+
+// labelsOf names each variable, with its function where that tells it from the first.
+func labelsOf(variables []*variable) []string {
+	labels := make([]string, len(variables))
+	for i, v := range variables {
+		switch first := variables[0]; {
+		case v.Name == "":
+			labels[i] = fmt.Sprintf("the unnamed object at R10%+d", v.Offset)
+		case v.declaration.owner != first.declaration.owner:
+			labels[i] = v.Name + " of " + v.declaration.owner
+		case i > 0 && slices.Contains(labels, v.Name):
+			labels[i] = fmt.Sprintf("%s of line %d", v.Name, v.Line)
+		default:
+			labels[i] = v.Name
+		}
+	}
+	return labels
+}
+
+func subjectOf(variables []*variable) string {
+	var names []string
+	for _, v := range variables {
+		names = appendNew(names, v.Label())
+	}
+	return strings.Join(names, ", ")
+}
