@@ -108,10 +108,7 @@ func chainText(program budget.Program, finding budget.Finding, all bool) string 
 
 // nextSteps says what to do about a program's findings. Every format but JSON shows these sentences.
 func nextSteps(program budget.Program) []string {
-	var sentences []string
-	for _, advice := range program.Advice {
-		sentences = append(sentences, advice.Message)
-	}
+	sentences := adviceSentences(program)
 	for _, finding := range program.Findings {
 		switch {
 		case finding.Rule == budget.RuleGrowth:

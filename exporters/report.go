@@ -53,6 +53,7 @@ func reportDocument(report *model.Report, options Options) *table.Document {
 	}
 	v.addSummary()
 	v.addPrograms()
+	v.addAdvice(options.All)
 	v.addChains()
 	v.addTailCalls()
 	v.addFunctions()

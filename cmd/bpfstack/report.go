@@ -77,6 +77,7 @@ func (r *reportFlags) show(cmd *cobra.Command, report *model.Report) error {
 	if err := narrow.Apply(report, r.choice); err != nil {
 		return suggestPrograms(err, report)
 	}
+	advise(report)
 	// These two formats have no room for a note.
 	if note := exporters.OmissionNote(report.Omitted); note != "" && (r.outputs.uses("csv") || r.outputs.uses("folded")) {
 		say(cmd.ErrOrStderr(), note)

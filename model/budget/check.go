@@ -79,8 +79,10 @@ func Check(report *model.Report, policy Policy) (*Result, error) {
 		if policy.Baseline != nil {
 			verifier.Judge(policy.Baseline, kernel)
 		}
+		advisers := advisers{}
 		for i, c := range chosen {
 			result.Programs[i*len(kernels)+k] = policy.assess(c, kernel)
+			advisers.advise(&result.Programs[i*len(kernels)+k], c, kernel, policy.Locate)
 		}
 	}
 	result.Passed = len(result.Unreadable) == 0 && !slices.ContainsFunc(result.Programs, func(p Program) bool { return p.Status == Fail })
@@ -156,9 +158,6 @@ func (p *Policy) assess(c *candidate, kernel verifier.Kernel) Program {
 		if program.Status != Fail {
 			program.Status = program.Findings[i].Status
 		}
-	}
-	if program.Status != Pass {
-		program.Advice = judged.Advice
 	}
 	return program
 }

@@ -47,6 +47,8 @@ type Program struct {
 	Findings []Finding    `json:"findings"`
 	// Advice is that of a program with findings, and otherwise empty.
 	Advice []model.Advice `json:"advice"`
+	// Plan is nil unless the kernel rejects the program.
+	Plan *model.Plan `json:"plan,omitempty"`
 }
 
 // The rules that a check adds to the kernel's.

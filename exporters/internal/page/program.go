@@ -32,11 +32,6 @@ type brokenRule struct {
 	Links []link
 }
 
-type adviceRow struct {
-	model.Advice
-	In link
-}
-
 type chainRow struct {
 	model.Step
 	Link             link
@@ -64,9 +59,7 @@ func newProgramView(o *object, program *model.Program) programView {
 	for _, violation := range program.Violations {
 		view.Broken = append(view.Broken, brokenRule{violation, o.chainLinks(violation.Chain)})
 	}
-	for _, advice := range program.Advice {
-		view.Advised = append(view.Advised, adviceRow{advice, o.functionLink(advice.Function)})
-	}
+	view.Advised = adviceRows(o, program)
 	view.addChain(o)
 	view.addTailCalls(o)
 	return view
