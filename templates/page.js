@@ -211,7 +211,7 @@ function treemapOptions(card) {
     name: card.closest(".view").querySelector("h1 code").textContent,
     data: jsonIn(card).map(node => paint({ ...node, depth: 0 })),
     visibleMin: 0,
-    label: { ...font, formatter: ({ name, value }) => `${name}\n${value}` },
+    label: { ...font, lineHeight: 17, ellipsis: "…", formatter: ({ name, value }) => `${name}\n${value}` },
     upperLabel: { ...series.upperLabel, ...font, height: 22, color: theme("text"), formatter: ({ name, value }) => ` ${name}  ${value}` },
     levels: [{ upperLabel: { show: false }, itemStyle: { borderColor: theme("card"), gapWidth: 4 } }],
     breadcrumb: { left: 0, bottom: 2, itemStyle: crumb, emphasis: { itemStyle: crumb } },
