@@ -76,26 +76,37 @@ function tipOf(shape) {
   return shape.ariaLabel;
 }
 
-const bandsOf = area => [...area.querySelectorAll(".bands > path")];
+const bandsOf = area => [...area.querySelectorAll(".bands path")];
+const groupsOf = area => [...area.querySelector(".bands").children];
 const rowsOf = area => [...area.querySelectorAll("tr.band")];
 let lit = [];
 
-// light marks a band and its row of the table, which are in the same order.
-function light(area, index) {
+// rowOf returns a band's row of the table. Rows and groups of bands are in the same order.
+function rowOf(band) {
+  const area = band.closest(".area");
+  return rowsOf(area)[groupsOf(area).indexOf(band.parentNode)];
+}
+
+// light marks a band, its copies and their row, which it brings into view if the table scrolls.
+function light(band) {
   for (const one of lit) one.classList.remove("lit");
-  lit = area ? [bandsOf(area)[index], rowsOf(area)[index]] : [];
+  lit = band ? [band.parentNode, rowOf(band)] : [];
   for (const one of lit) one.classList.add("lit");
+  const row = lit[1], table = row?.closest(".scroll");
+  if (!row || table.matches(":hover")) return;
+  const top = row.offsetTop - table.scrollTop;
+  if (top < row.offsetHeight || top > table.clientHeight - row.offsetHeight) table.scrollTop += top - table.clientHeight / 2;
 }
 
 function point(event) {
   if (event.target.closest(".interactive")) return;
   const area = event.target.closest(".area");
   const row = event.target.closest("tr.band");
-  let shape = row ? bandsOf(area)[rowsOf(area).indexOf(row)] : event.target;
-  if (shape.matches(".bands > path")) light(area, bandsOf(area).indexOf(shape));
-  else light(null);
+  let shape = row ? groupsOf(area)[rowsOf(area).indexOf(row)].firstChild : event.target;
+  light(shape.matches(".bands path") && shape);
   while (shape instanceof SVGElement && !tipOf(shape)) shape = shape.parentNode;
-  showTip(shape instanceof SVGElement && tipOf(shape), event);
+  const text = shape instanceof SVGElement && tipOf(shape);
+  showTip(row && shape.nextSibling ? `${text}\n(the first of ${shape.parentNode.childElementCount})` : text, event);
 }
 
 // ECharts
@@ -142,19 +153,28 @@ function draw(holder, options, tipFor) {
 
 function occupancyOptions(area) {
   const { instructions, low, high, bands } = jsonIn(area);
-  const shapes = bandsOf(area), rows = rowsOf(area);
+  const rows = rowsOf(area);
   const options = baseOptions("occupancy");
   const font = `12px ${theme("mono")}`, ink = theme("ink"), edge = theme("card");
-  const looks = bands.map((_, i) => ({
-    name: rows[i].cells[2].firstChild.textContent,
-    style: { fill: theme(rows[i].cells[2].className), stroke: edge, lineWidth: 0.5, opacity: Number(shapes[i].getAttribute("fill-opacity") ?? 1) },
-  }));
+  const looks = groupsOf(area).flatMap((group, i) => {
+    const fill = theme(rows[i].cells[2].className);
+    return [...group.children].map(band => ({
+      name: tipOf(band).split("\n")[0].replace(/ ×\d+, merged$/, ""),
+      style: { fill, stroke: edge, lineWidth: 0.5, opacity: Number(band.getAttribute("fill-opacity") ?? 1) },
+    }));
+  });
 
   const series = options.series[0];
   series.progressive = 0;
   series.data = bands.flatMap(([offset, size, ...live], band) => {
     if (live.length === 0) live = [0, instructions];
-    return live.flatMap((start, i) => i % 2 ? [] : [[start, live[i + 1], offset, offset + size, band]]);
+    const items = [];
+    for (let i = 0, end = 0; i < live.length; i += 2) {
+      const start = end + live[i];
+      end = start + live[i + 1];
+      items.push([start, end, offset, offset + size, band]);
+    }
+    return items;
   });
   series.renderItem = ({ coordSys }, api) => {
     const [left, top] = api.coord([api.value(0), api.value(3)]);
@@ -187,8 +207,9 @@ function addZoom(area) {
     note.textContent = zoomed ? "Scroll to zoom and drag to pan, or use the sliders. This chart is to scale." : "";
     if (holder.hasChildNodes()) return;
     draw(holder, () => occupancyOptions(area), ({ value }) => {
-      light(area, value[4]);
-      return tipOf(bandsOf(area)[value[4]]);
+      const band = bandsOf(area)[value[4]];
+      light(band);
+      return tipOf(band);
     });
   }));
 }
@@ -250,6 +271,6 @@ addSearch();
 document.querySelectorAll("th[data-sort]").forEach(addSorting);
 document.body.addEventListener("mousemove", point);
 document.body.addEventListener("mouseleave", hideTip);
-addEventListener("scroll", hideTip, { capture: true, passive: true });
+addEventListener("scroll", hideTip);
 addEventListener("hashchange", openView);
 openView();

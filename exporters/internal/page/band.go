@@ -9,43 +9,72 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 )
 
-// band is an occupant as the chart and the table show it, or several like ones as one.
+// band is an occupant as the page shows it, or several like ones as one.
 // Of several it keeps only what they all share.
 type band struct {
 	model.Occupant
 	Count int
+	// Origin is the innermost inlined function.
+	Origin string
 	// SizeUnknown says that Size is a lower bound.
 	SizeUnknown bool
 }
 
-// slotBands returns the bands of a slot, largest first so that none hides a smaller one.
-func slotBands(slot *model.Slot, merge bool) []*band {
-	type likeness struct {
-		name   string
-		kind   model.Kind
-		offset model.Offset
-		size   model.Bytes
-	}
-	var bands []*band
-	alike := map[likeness]*band{}
-	for _, occupant := range slot.Occupants {
-		key := likeness{occupant.Name, occupant.Kind, occupant.Offset, occupant.Size}
-		if b := alike[key]; b != nil && merge {
-			b.absorb(&occupant)
-			continue
-		}
-		occupant.Live = slices.Clone(occupant.Live)
-		alike[key] = &band{occupant, 1, slot.SizeUnknown}
-		bands = append(bands, alike[key])
-	}
-	for _, b := range bands {
-		b.Live = union(b.Live)
-	}
-	slices.SortStableFunc(bands, func(a, b *band) int { return cmp.Compare(b.Size, a.Size) })
-	return bands
+// bandRow is a row of the slot table. The inlined copies of one variable share a row.
+type bandRow struct {
+	*band
+	// drawn holds the row's bands in the chart: one for each copy, or one for all if they are merged.
+	drawn []*band
+	// TypeLink leads to the layout, if there is one.
+	TypeLink link
+	Place    string
 }
 
-func (b *band) absorb(other *model.Occupant) {
+func newBand(occupant model.Occupant, slot *model.Slot) *band {
+	b := &band{Occupant: occupant, Count: 1, SizeUnknown: slot.SizeUnknown}
+	b.Live = slices.Clone(b.Live)
+	if len(b.Inlined) > 0 {
+		b.Origin = b.Inlined[len(b.Inlined)-1].Function
+	}
+	return b
+}
+
+// slotRows returns the rows of a slot, largest first so that no band hides a smaller one.
+// Merging also joins occupants that differ in type or position.
+func slotRows(slot *model.Slot, merge bool) []*bandRow {
+	type likeness struct {
+		name, typeName string
+		kind           model.Kind
+		span
+		model.Position
+	}
+	var rows []*bandRow
+	alike := map[likeness]*bandRow{}
+	for _, occupant := range slot.Occupants {
+		key := likeness{name: occupant.Name, kind: occupant.Kind, span: span{occupant.Offset, occupant.Size}}
+		if !merge {
+			key.typeName, key.Position = occupant.Type, occupant.Position
+		}
+		b, row := newBand(occupant, slot), alike[key]
+		if row == nil {
+			row = &bandRow{band: newBand(occupant, slot)}
+			alike[key], rows = row, append(rows, row)
+		} else {
+			row.absorb(b)
+		}
+		row.drawn = append(row.drawn, b)
+	}
+	for _, row := range rows {
+		row.Live = union(row.Live)
+		if merge || len(row.Live) == 0 {
+			row.drawn = []*band{row.band}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b *bandRow) int { return cmp.Compare(b.Size, a.Size) })
+	return rows
+}
+
+func (b *band) absorb(other *band) {
 	b.Count++
 	b.Live = append(b.Live, other.Live...)
 	b.LiveUncertain = b.LiveUncertain || other.LiveUncertain
@@ -54,6 +83,9 @@ func (b *band) absorb(other *model.Occupant) {
 	}
 	if b.Position != other.Position {
 		b.Position = model.Position{}
+	}
+	if b.Origin != other.Origin {
+		b.Origin = ""
 	}
 	if !slices.Equal(b.Inlined, other.Inlined) {
 		b.Inlined = nil
@@ -90,7 +122,7 @@ func (b *band) tip(base string) string {
 	if b.Name != "" && b.Kind != model.KindVariable {
 		size += ", " + string(b.Kind)
 	}
-	parts := []string{heading, b.Type, size, source(b.Position)}
+	parts := []string{heading, b.Type, size, place(b.Position)}
 	for _, call := range slices.Backward(b.Inlined) {
 		text := "in " + call.Function
 		if at := place(call.Position); at != "" {

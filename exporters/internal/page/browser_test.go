@@ -139,7 +139,7 @@ func TestPointingAtABand(t *testing.T) {
 	b.do(chromedp.Navigate(b.url + "#function/ingress"))
 	b.point(".bands path", "flow")
 	b.want("#tip", strings.Join([]string{
-		"flow", "struct flow", "40 bytes at R10-48", "src/demo.c:14",
+		"flow", "struct flow", "40 bytes at R10-48", "demo.c:14",
 		"in lookup, inlined at demo.c:22", "in parse, inlined at demo.c:31",
 		"passed to bpf_map_update_elem", "live from 10 to 29",
 	}, "\n"))

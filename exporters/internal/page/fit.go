@@ -10,7 +10,7 @@ import (
 
 const (
 	// contentBudget is the bytes of overview and views. With ECharts a page then stays below 10 MB.
-	contentBudget = 8_000_000
+	contentBudget = 8_800_000
 	// crowded is the number of occupants past which a function is merged if room is short.
 	crowded = 48
 )

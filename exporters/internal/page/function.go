@@ -43,15 +43,7 @@ type area struct {
 
 type slotView struct {
 	*model.Slot
-	Rows []bandRow
-}
-
-type bandRow struct {
-	*band
-	// TypeLink leads to the layout, if there is one.
-	TypeLink link
-	// Origin is the innermost inlined function.
-	Origin string
+	Rows []*bandRow
 }
 
 func newFunctionView(o *object, function *model.Function, merge bool) functionView {
@@ -87,16 +79,15 @@ func first[Item any](items []Item, most int) ([]Item, int) {
 }
 
 func (v *functionView) addSlot(o *object, slot *model.Slot) {
-	shown := slotView{Slot: slot}
-	for _, b := range slotBands(slot, v.Merged) {
-		row := bandRow{band: b, TypeLink: link{Text: b.Type}}
-		if len(b.Inlined) > 0 {
-			row.Origin = b.Inlined[len(b.Inlined)-1].Function
+	shown := slotView{slot, slotRows(slot, v.Merged)}
+	for _, row := range shown.Rows {
+		row.TypeLink.Text, row.Place = row.Type, place(row.Position)
+		if row.File == v.File && row.Line > 0 {
+			row.Place = fmt.Sprint("line ", row.Line)
 		}
 		if !v.Merged {
-			row.TypeLink.Anchor = v.addLayout(o, b.Layout)
+			row.TypeLink.Anchor = v.addLayout(o, row.Layout)
 		}
-		shown.Rows = append(shown.Rows, row)
 	}
 	v.Occupants += len(slot.Occupants)
 	v.Bands += len(shown.Rows)

@@ -52,7 +52,7 @@ type zoomData struct {
 	Instructions model.InstructionIndex `json:"instructions"`
 	Low          model.Offset           `json:"low"`
 	High         model.Offset           `json:"high"`
-	// Bands holds for each band its offset, its size, and the start and end of each interval.
+	// Bands holds for each band its offset, its size, and for each interval the gap before it and its length.
 	Bands [][]int64 `json:"bands"`
 }
 
@@ -64,14 +64,22 @@ func newZoomData(a *area) *zoomData {
 	}
 	for _, slot := range a.Slots {
 		for _, row := range slot.Rows {
-			values := []int64{int64(row.Offset), int64(row.Size)}
-			for _, interval := range row.Live {
-				values = append(values, int64(interval.Start()), int64(interval.End()))
+			for _, b := range row.drawn {
+				data.Bands = append(data.Bands, zoomBand(b))
 			}
-			data.Bands = append(data.Bands, values)
 		}
 	}
 	return data
+}
+
+func zoomBand(b *band) []int64 {
+	values := []int64{int64(b.Offset), int64(b.Size)}
+	var end model.InstructionIndex
+	for _, interval := range b.Live {
+		values = append(values, int64(interval.Start()-end), int64(interval.End()-interval.Start()))
+		end = interval.End()
+	}
+	return values
 }
 
 // treeNode is [opts.TreeMapNode] with a kind, by which the script colours a leaf.

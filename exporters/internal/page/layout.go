@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/bpfstack/bpfstack/model"
@@ -66,9 +67,9 @@ func layoutBar(rows []memberRow, scale ruler) bar {
 			continue
 		}
 		s := segment{Kind: model.KindPadding, X: scale.measure(drawn), Width: scale.measure(end - drawn),
-			Tip: lines(row.Name, fmt.Sprintf("%s at %d", byteCount(row.Size), row.Offset))}
+			Tip: lines(row.Name, row.Type, fmt.Sprintf("%s at %d", byteCount(row.Size), row.Offset))}
 		if !row.Gap {
-			s.Kind, s.Label = model.KindVariable, scale.fits(row.Name, end-drawn, narrowest)
+			s.Kind, s.Label = model.KindVariable, scale.fits(cmp.Or(row.Name, row.Type), end-drawn, narrowest)
 		}
 		result.Segments = append(result.Segments, s)
 		drawn = end

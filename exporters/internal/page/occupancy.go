@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,7 +13,6 @@ const (
 	plotLeft   = 52
 	plotWidth  = 660
 	plotTop    = 28
-	labelInset = 5
 	textHeight = 12
 )
 
@@ -24,17 +22,19 @@ type occupancy struct {
 	Plot          box
 	// Timed says that the chart has an axis of instructions. Without lifetimes,
 	// the occupants of a slot stand side by side.
-	Timed, Stretched bool
-	Lanes            []lane
-	Rules            string
-	Shapes           []shape
-	Names            []chartText
-	Offsets, Times   []chartText
-	Calls            []chartText
-	Peak, FrameEnd   *chartText
+	Timed               bool
+	Stretched, HasFaint bool
+	Lanes               []lane
+	Rules               string
+	Groups              []group
+	Names               []chartText
+	// Leaders ties each name that stands beside its band to that band.
+	Leaders        string
+	Offsets, Times []chartText
+	Calls          []chartText
+	Peak, FrameEnd *chartText
 
 	instructions model.InstructionIndex
-	taken        []box
 }
 
 // lane is a slot that has no occupant.
@@ -44,15 +44,20 @@ type lane struct {
 	Tip  string
 }
 
-// shape is a band. The shapes are in the order of the table's rows, which is how the script pairs them.
+// group is the bands of one row of the table. The script pairs them by their order.
+type group struct {
+	Kind   model.Kind
+	Shapes []shape
+
+	name  string
+	slot  box
+	boxes []box
+}
+
 type shape struct {
-	Kind      model.Kind
 	Path, Tip string
 	// Faint marks a lifetime that is uncertain or not known.
 	Faint bool
-
-	name  string
-	boxes []box
 }
 
 type chartText struct {
@@ -84,7 +89,7 @@ func newOccupancy(o *object, function *model.Function, a *area) *occupancy {
 	axis := newOffsetAxis(spans, plotTop)
 	chart.Stretched = axis.stretched
 	chart.Plot = box{plotLeft, plotTop, plotWidth, axis.ys[0] - plotTop}
-	chart.Width, chart.Height = chart.Plot.right()+16, chart.Plot.bottom()+12
+	chart.Width, chart.Height = chart.Plot.right()+20, chart.Plot.bottom()+12
 	if cutShort {
 		chart.FrameEnd = &chartText{X: chart.Plot.right(), Y: axis.y(frameEnd)}
 	}
@@ -100,11 +105,6 @@ func newOccupancy(o *object, function *model.Function, a *area) *occupancy {
 	return chart
 }
 
-// HasFaint reports whether the caption must explain pale bands.
-func (c *occupancy) HasFaint() bool {
-	return slices.ContainsFunc(c.Shapes, func(s shape) bool { return s.Faint })
-}
-
 func (c *occupancy) x(instruction model.InstructionIndex) int {
 	return plotLeft + int(int64(instruction)*plotWidth/int64(c.instructions))
 }
@@ -117,20 +117,23 @@ func (c *occupancy) addSlot(slot slotView, axis offsetAxis) {
 			lines("["+string(slot.Kind)+"]", fmt.Sprintf("%s at %s%+d", byteCount(slot.Size), slot.Base, slot.Offset))})
 	}
 	for i, row := range slot.Rows {
-		s := shape{Kind: row.Kind, Tip: row.tip(slot.Base), Faint: row.LiveUncertain, name: row.Label()}
-		bytes := axis.row(row.Offset, row.Size)
-		switch {
-		case !c.Timed:
-			bytes.X, bytes.Width = plotLeft+i*plotWidth/len(slot.Rows), max(1, plotWidth/len(slot.Rows))
-			s.boxes = []box{bytes}
-		case len(row.Live) == 0:
-			s.boxes, s.Faint, s.Tip = []box{bytes}, true, lines(s.Tip, "lifetime not known")
-		default:
-			s.boxes = c.stretches(row.Live, bytes)
+		g := group{Kind: row.Kind, name: row.Label(), slot: whole}
+		for _, b := range row.drawn {
+			s := shape{Tip: b.tip(slot.Base), Faint: b.LiveUncertain}
+			boxes := []box{axis.row(b.Offset, b.Size)}
+			switch {
+			case !c.Timed:
+				boxes[0].X, boxes[0].Width = plotLeft+i*plotWidth/len(slot.Rows), max(1, plotWidth/len(slot.Rows))
+			case len(b.Live) == 0:
+				s.Faint, s.Tip = true, lines(s.Tip, "lifetime not known")
+			default:
+				boxes = c.stretches(b.Live, boxes[0])
+			}
+			s.Path = outline(boxes)
+			c.HasFaint = c.HasFaint || s.Faint
+			g.Shapes, g.boxes = append(g.Shapes, s), append(g.boxes, boxes...)
 		}
-		s.Path = outline(s.boxes)
-		c.taken = append(c.taken, s.boxes...)
-		c.Shapes = append(c.Shapes, s)
+		c.Groups = append(c.Groups, g)
 	}
 }
 
@@ -150,51 +153,15 @@ func (c *occupancy) stretches(live []model.Interval, bytes box) []box {
 	return boxes
 }
 
+// outline draws boxes of one height, each relative to the last, which takes fewer digits.
 func outline(boxes []box) string {
 	var path strings.Builder
+	var last box
 	for _, b := range boxes {
-		fmt.Fprintf(&path, "M%d %dh%dv%dh-%dz", b.X, b.Y, b.Width, b.Height, b.Width)
+		fmt.Fprintf(&path, "m%d %dh%dv%dh-%dz", b.X-last.X, b.Y-last.Y, b.Width, b.Height, b.Width)
+		last = b
 	}
 	return path.String()
-}
-
-// addNames writes each band's name in it or else beside it, wherever that hides nothing.
-func (c *occupancy) addNames() {
-	var written []box
-	free := func(b box, obstacles []box) bool {
-		return b.X >= plotLeft && b.right() <= c.Plot.right() && !slices.ContainsFunc(obstacles, b.overlaps)
-	}
-	drawn := 0
-	for _, s := range c.Shapes {
-		drawn += len(s.boxes)
-		widest := slices.MaxFunc(s.boxes, func(a, b box) int { return cmp.Compare(a.Width, b.Width) })
-		if widest.Height < textHeight {
-			continue
-		}
-		above := c.taken[drawn:]
-		inside := clip(s.name, widest.Width-labelInset-2)
-		places := []struct {
-			chartText
-			obstacles []box
-		}{
-			{chartText{X: widest.X + labelInset, Text: s.name}, above},
-			{chartText{X: widest.right() + labelInset, Text: s.name, Class: "beside"}, c.taken},
-			{chartText{X: widest.X - labelInset - textWidth(s.name), Text: s.name, Class: "beside"}, c.taken},
-			{chartText{X: widest.X + labelInset, Text: inside}, above},
-		}
-		if inside != s.name {
-			places = places[1:]
-		}
-		for _, p := range places {
-			room := box{p.X, widest.middle() - textHeight/2, textWidth(p.Text), textHeight}
-			if p.Text != "" && free(room, written) && free(room, p.obstacles) {
-				p.Y = room.bottom() - 2
-				c.Names = append(c.Names, p.chartText)
-				written = append(written, room)
-				break
-			}
-		}
-	}
 }
 
 // addOffsets numbers the edges of slots, then those of occupants, as far as there is room.
@@ -220,14 +187,14 @@ func (c *occupancy) addTimeline(o *object, function *model.Function) {
 	middle := func(at model.InstructionIndex) int { return (c.x(at) + c.x(at+1)) / 2 }
 	for _, call := range function.Calls {
 		c.Calls = append(c.Calls, chartText{X: middle(call.Instruction), Y: c.Plot.bottom(),
-			Text: lines("call to "+o.functionLink(call.Callee).Text, source(call.Position))})
+			Text: lines("call to "+o.functionLink(call.Callee).Text, place(call.Position))})
 	}
 	for _, call := range function.TailCalls {
 		c.Calls = append(c.Calls, chartText{X: middle(call.Instruction), Y: c.Plot.bottom(),
-			Text: lines("tail call", call.Map, source(call.Position))})
+			Text: lines("tail call", call.Map, place(call.Position))})
 	}
 	if peak := function.Peak; peak != nil && peak.Bytes > 0 {
-		c.Peak = &chartText{X: middle(peak.Instruction), Y: plotTop - 10, Text: "peak: " + byteCount(peak.Bytes) + " live", Class: "start"}
+		c.Peak = &chartText{X: c.x(peak.Instruction), Y: plotTop - 10, Text: "peak: " + byteCount(peak.Bytes) + " live", Class: "start"}
 		if c.Peak.X > plotLeft+plotWidth/2 {
 			c.Peak.Class = "end"
 		}

@@ -139,13 +139,16 @@ func chainRuler(depth, limit model.Bytes) ruler {
 }
 
 func programDetail(o *object, program *model.Program) string {
-	parts := []string{o.Label}
+	var callees []string
 	for i, step := range program.Steps {
 		if i > 0 || step.Function != program.ID {
-			parts = append(parts, "→", o.functionLink(step.Function).Text)
+			callees = append(callees, o.functionLink(step.Function).Text)
 		}
 	}
-	return strings.TrimSpace(strings.Join(parts, " "))
+	if len(callees) == 0 {
+		return o.Label
+	}
+	return strings.TrimSpace(o.Label + " via " + strings.Join(callees, " → "))
 }
 
 func depthText(program *model.Program) string {

@@ -121,11 +121,41 @@ func TestMergedBandKeepsOnlyWhatIsShared(t *testing.T) {
 	one, other := occupant("hdr", model.KindVariable, -8, 8, model.Interval{20, 30}), occupant("hdr", model.KindVariable, -8, 8, model.Interval{1, 5}, model.Interval{25, 40})
 	one.Type, other.Type, one.Position, other.Position = "struct a", "struct b", at(3), at(3)
 	slot := slotOf(one, occupant("key", model.KindVariable, -8, 8), other)
-	bands := slotBands(&slot, true)
-	want := "hdr ×2, merged\n8 bytes at R10-8\nsrc/demo.c:3\nlive from 1 to 39, in 2 stretches"
+	bands := slotRows(&slot, true)
+	want := "hdr ×2, merged\n8 bytes at R10-8\ndemo.c:3\nlive from 1 to 39, in 2 stretches"
 	if len(bands) != 2 || bands[0].tip(slot.Base) != want {
 		t.Errorf("%d bands, of which the first says %q", len(bands), bands[0].tip(slot.Base))
 	}
+}
+
+func TestInlinedCopiesShareARowButNotABand(t *testing.T) {
+	var copies []model.Occupant
+	for i := range model.InstructionIndex(3) {
+		o := occupant("hdr", model.KindVariable, -8, 8, model.Interval{10 * i, 10*i + 5})
+		o.Position, o.Inlined = at(3), []model.InlinedCall{{Function: "load", Position: at(50 + int(i))}}
+		copies = append(copies, o)
+	}
+	copies[2].Position = at(4)
+	slot := slotOf(copies...)
+	rows := slotRows(&slot, false)
+	if len(rows) != 2 || rows[0].Count != 2 || rows[0].Origin != "load" || len(rows[0].drawn) != 2 {
+		t.Fatalf("rows = %+v", rows)
+	}
+	if tip := rows[0].drawn[1].tip(slot.Base); !strings.HasSuffix(tip, "in load, inlined at demo.c:51\nlive from 10 to 14") {
+		t.Errorf("the second copy says %q", tip)
+	}
+}
+
+func TestNameWithoutRoomGoesInTheMargin(t *testing.T) {
+	var odd, even []model.Interval
+	for i := range model.InstructionIndex(50) {
+		even, odd = append(even, model.Interval{2 * i, 2*i + 1}), append(odd, model.Interval{2*i + 1, 2*i + 2})
+	}
+	function := buffered("busy", 8)
+	function.Instructions = 100
+	function.Slots[0] = slotOf(occupant("even", model.KindSpill, -8, 8, even...), occupant("odd", model.KindSpill, -8, 8, odd...))
+	wantText(t, pageOf(t, judged(t, objectOf("busy.o", []model.Function{function})), plainRuntime(), contentBudget),
+		`class="margin">even<`, `class="margin">odd<`)
 }
 
 func TestTreemapNestsInlinedFunctions(t *testing.T) {

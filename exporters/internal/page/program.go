@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -91,8 +92,12 @@ func (v *programView) addTailCalls(o *object) {
 		return
 	}
 	v.TailDepth, v.TailBytes = atLeast(v.TailCallDepth, v.TailCallUnresolved), atLeast(v.TailCallBytes, v.TailCallUnresolved)
-	for _, id := range v.TailCallRun {
+	for i, id := range v.TailCallRun {
 		v.TailRun = append(v.TailRun, o.programLink(id))
+		if slices.Contains(v.TailCallRun[:i], id) && i < len(v.TailCallRun)-1 {
+			v.TailRun = append(v.TailRun, link{Text: "…"})
+			break
+		}
 	}
 	var sites []model.TailCallSite
 	sites, v.MoreSites = first(v.TailCalls, mostSites)
