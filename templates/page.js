@@ -90,9 +90,9 @@ function rowOf(band) {
 // light marks a band, its copies and their row, which it brings into view if the table scrolls.
 function light(band) {
   for (const one of lit) one.classList.remove("lit");
-  lit = band ? [band.parentNode, rowOf(band)] : [];
+  const row = band && rowOf(band), table = band && row.closest(".scroll");
+  lit = band ? [band.closest(".bands"), band.parentNode, row] : [];
   for (const one of lit) one.classList.add("lit");
-  const row = lit[1], table = row?.closest(".scroll");
   if (!row || table.matches(":hover")) return;
   const top = row.offsetTop - table.scrollTop;
   if (top < row.offsetHeight || top > table.clientHeight - row.offsetHeight) table.scrollTop += top - table.clientHeight / 2;
