@@ -23,6 +23,9 @@ PROGRAM(tested_index, "call 5; if r0 s< -40 goto 1f; if r0 s> 0 goto 1f;" ADDRES
 PROGRAM(copy_is_tested, "call 5; r2 = r0; if r0 > 15 goto 1f;" ADDRESS(r1, -32) "r1 += r2;" STORE(r1) "1:")
 PROGRAM(pointer_walks_down, ADDRESS(r1, -8) "r2 = 10; 1:" STORE(r1) "r1 += -8; r2 += -1; if r2 != 0 goto 1b")
 PROGRAM(index_steps_down, "r2 = 60; 1:" ADDRESS(r1, -64) "r1 += r2;" STORE(r1) "r2 += -4; if r2 != -4 goto 1b")
+PROGRAM(low_half_is_tested, "call 5; if w0 s< 0 goto 1f; if w0 s> 3 goto 1f; r0 <<= 32; r0 s>>= 29;" ADDRESS(r1, -32) "r1 += r0;" STORE(r1) "1:")
+PROGRAM(scaled_count_runs_out, RANDOM "r2 = r0; r2 &= 7; if r2 == 0 goto 2f; r2 <<= 3; 1:" ADDRESS(r1, -64) "r1 += r2;" STORE(r1)
+	"r2 += -8; if r2 != 0 goto 1b; 2:" ADDRESS(r1, -64) STORE(r1))
 PROGRAM(helper_buffer, ADDRESS(r1, -88) "r2 = 8; r3 = 0; call 113")
 PROGRAM(helper_takes_a_number, ADDRESS(r1, -8) "r2 = 8;" ADDRESS(r3, -300) "call 113")
 

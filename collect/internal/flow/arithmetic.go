@@ -215,11 +215,14 @@ func evaluate(insn code.Instruction, a, b value) value {
 			return advance(a, between(b.lo+1, 0))
 		}
 	}
-	if a.kind != scalar {
-		a = unknown
+	op := insn.ALUOp()
+	ignoresHighHalves := insn.Class() == asm.ALUClass || (op == asm.LSh && b == constant(32)) ||
+		(op == asm.Mov && insn.Offset() >= 8) || (op == asm.And && b.fits(31))
+	number := func(v value) value {
+		if v.kind == scalar || (v.kind == lowHalf && ignoresHighHalves) {
+			return between(v.lo, v.hi)
+		}
+		return unknown
 	}
-	if b.kind != scalar {
-		b = unknown
-	}
-	return compute(insn, a, b)
+	return compute(insn, number(a), number(b))
 }

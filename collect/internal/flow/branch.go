@@ -141,7 +141,7 @@ func without(v, excluded value) value {
 }
 
 // assume narrows the state to one edge of a conditional jump. It reports false if that edge cannot be taken.
-func (s *state) assume(sets *sets, insn code.Instruction, taken bool) bool {
+func (s *state) assume(sets *sets, insn code.Instruction, taken, thorough bool) bool {
 	c := conditionOf(insn, taken)
 	if c.relation == unrelated {
 		return true
@@ -149,6 +149,12 @@ func (s *state) assume(sets *sets, insn code.Instruction, taken bool) bool {
 	dst, src := s.registers[insn.Dst()], s.operand(insn)
 	if dst.kind == several && !sets.isReference(dst) {
 		return s.filter(sets, insn.Dst(), c, sets.asScalar(src))
+	}
+	if thorough && c.width == 32 && (dst.kind == lowHalf || (dst.kind == scalar && dst.lo == noLow && dst.hi == noHigh)) {
+		half, _, possible := c.narrow(signed(sets.asLowHalf(dst), 32), sets.asLowHalf(src))
+		half.kind = lowHalf
+		s.narrow(insn.Dst(), half)
+		return possible
 	}
 	narrowDst, narrowSrc, possible := c.narrow(sets.asScalar(dst), sets.asScalar(src))
 	if possible && dst.kind == scalar {
@@ -176,11 +182,11 @@ func (s *state) filter(sets *sets, register asm.Register, c condition, src value
 
 func (s *state) narrow(register asm.Register, to value) {
 	v := &s.registers[register]
-	v.lo, v.hi = to.lo, to.hi
+	v.kind, v.lo, v.hi = to.kind, to.lo, to.hi
 	if link := v.link; link != 0 {
 		s.eachValue(func(other *value) {
 			if other.link == link {
-				other.lo, other.hi = to.lo, to.hi
+				*other = *v
 			}
 		})
 	}

@@ -78,7 +78,7 @@ func (r *run) loadFrom(s *state, base asm.Register, insn code.Instruction) value
 func (r *run) store(s *state, insn code.Instruction, stored value) {
 	width, address := insn.Width(), s.registers[insn.Dst()]
 	if width < cellSize && !stored.fits(8*width) {
-		stored = r.sets.transform(stored, func(v value) value { return unsigned(r.sets.asScalar(v), 8*width) })
+		stored = r.sets.transform(stored, func(v value) value { return unsigned(r.sets.asLowHalf(v), 8*width) })
 	}
 	for _, p := range r.sets.members(address) {
 		if p.kind != pointer {

@@ -82,6 +82,8 @@ func (r *run) calculate(s *state, insn code.Instruction) {
 		a = unknown
 	case op == asm.Neg || op == asm.Swap:
 		b = unknown
+	case r.thorough && (op == asm.LSh || op == asm.Mul):
+		a = r.sets.spread(a)
 	}
 	if a.kind == several || b.kind == several {
 		r.spend(len(r.sets.members(a)) * len(r.sets.members(b)))

@@ -12,6 +12,8 @@ type kind uint8
 const (
 	// scalar is a number from lo to hi, or a pointer to anything but a frame.
 	scalar kind = iota
+	// lowHalf is a number of which only the low 32 bits are known: signed, they are from lo to hi.
+	lowHalf
 	// pointer is an address from lo to hi bytes into a region.
 	pointer
 	// mapRef and funcRef hold the number of a map or a function in lo.
@@ -81,7 +83,7 @@ func compareValues(a, b value) int {
 }
 
 // A set keeps this many numbers, or addresses in one region, apart. More become a range.
-const maxAlternatives = 32
+const maxAlternatives = 64
 
 // A set forgets maps or functions when it holds more than this.
 const maxReferences = 256
@@ -123,6 +125,26 @@ func (s *sets) asScalar(v value) value {
 		return unknown
 	}
 	return between(members[0].lo, members[len(members)-1].hi)
+}
+
+// asLowHalf is like asScalar, for a use that ignores the high 32 bits.
+func (s *sets) asLowHalf(v value) value {
+	if v.kind == lowHalf {
+		return between(v.lo, v.hi)
+	}
+	return s.asScalar(v)
+}
+
+// spread turns a short range into the set of its numbers, so that scaling it keeps the gaps.
+func (s *sets) spread(v value) value {
+	if v.kind != scalar || uint64(v.hi-v.lo) >= maxAlternatives {
+		return v
+	}
+	var members []value
+	for step := range v.hi - v.lo + 1 {
+		members = append(members, constant(v.lo+step))
+	}
+	return s.oneOf(members)
 }
 
 // join returns a value that may be either.
@@ -184,7 +206,7 @@ func condense(members []value, limit int) []value {
 			whole, exact = hull(whole, members[end]), exact && members[end].isExact()
 		}
 		switch count := end - start; {
-		case whole.kind == scalar && (!exact || count > limit), whole.kind == pointer && count > limit:
+		case whole.kind == scalar && (!exact || count > limit), whole.kind <= pointer && count > limit:
 			kept = append(kept, whole)
 		case count > maxReferences:
 			return condense(append(append(kept, members[end:]...), unknown), limit)
@@ -206,7 +228,7 @@ func (s *sets) widen(old, next value) value {
 	for i := range after {
 		v := &after[i]
 		j, found := slices.BinarySearchFunc(before, *v, compareClasses)
-		if !found || (v.kind != scalar && v.kind != pointer) {
+		if !found || v.kind > pointer {
 			continue
 		}
 		v.anchor = before[j].anchor
