@@ -55,9 +55,10 @@ func (a *Adviser) Advise(program *model.Program) {
 	if len(program.Violations) > 0 {
 		program.Plan, changes = a.plan(program)
 	}
+	tooHeavy := program.Plan != nil && (!program.Plan.Enough || len(changes) > mostTrims)
 	for _, violation := range program.Violations {
 		changes = append(changes, a.worthListing(violation)...)
-		if violation.Rule == model.RuleCallDepth {
+		if tooHeavy || violation.Rule == model.RuleCallDepth {
 			changes = append(changes, a.bestSplit(program, violation)...)
 		}
 	}
@@ -78,8 +79,12 @@ func (a *Adviser) Advise(program *model.Program) {
 	slices.SortStableFunc(program.Advice, func(x, y model.Advice) int { return cmp.Compare(y.Bytes, x.Bytes) })
 }
 
-// mostFlattened keeps a long chain from filling the list with one piece of advice for each call.
-const mostFlattened = 3
+const (
+	// mostTrims is the longest plan beside which no split by tail call is offered.
+	mostTrims = 3
+	// mostFlattened keeps a long chain from filling the list with one piece of advice for each call.
+	mostFlattened = 3
+)
 
 // worthListing returns the changes that would ease a chain, less those that only a plan would resort to.
 func (a *Adviser) worthListing(v model.Violation) []*change {

@@ -60,6 +60,8 @@ func (a *Adviser) flatten(v model.Violation, at int, call model.Call) *change {
 	case v.Rule == model.RuleCallDepth || c.Bytes == 0:
 		c.minor = v.Rule != model.RuleCallDepth
 		reason = "that takes one frame off the chain"
+	case outer.Frame != caller.Frame.Bytes() || inner.Frame != callee.Frame.Bytes():
+		reason = "after the plan's other changes, that saves the rounding of one frame"
 	default:
 		// The caller's other chains carry the merged frame too, and must not become the worst.
 		c.minor = merged+a.weightBelow(caller, callee.ID) >= a.weight(caller.ID)
@@ -118,7 +120,7 @@ func (a *Adviser) splits(v model.Violation, functions functionIndex) []*change {
 			Advice: model.Advice{
 				Kind: model.AdviceSplitTailCall, Subject: callee.Label(), Bytes: min(front, total-front), UpTo: true,
 				Function: caller.ID, Position: call.Position,
-				Message: fmt.Sprintf("Make %s a program of its own that %s ends in by a tail call, with any state in a per-CPU map: the chain splits into %d and %d bytes.",
+				Message: fmt.Sprintf("Make %s a program of its own, reached from %s by a tail call with any state in a per-CPU map: the chain splits into %d and %d bytes.",
 					callee.Label(), caller.Label(), front, total-front),
 			},
 		})

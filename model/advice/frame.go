@@ -65,7 +65,7 @@ func newFrame(function *model.Function) *frame {
 			if s := &f.slots[p.slot]; i < mostStudied {
 				s.variables = append(s.variables, v)
 			} else {
-				s.floor = max(s.floor, p.lead+v.Size)
+				s.floor = max(s.floor, p.extent)
 			}
 		}
 	}
@@ -78,9 +78,9 @@ func newFrame(function *model.Function) *frame {
 func (f *frame) gather(s *model.Slot, at slotIndex, declared map[declaration]*variable) (floor model.Bytes) {
 	for i := range s.Occupants {
 		o := &s.Occupants[i]
-		lead := model.Bytes(o.Offset - s.Offset)
+		extent := model.Bytes(o.Offset-s.Offset) + o.Size
 		if !isObject(o) {
-			floor = max(floor, lead+o.Size)
+			floor = max(floor, extent)
 			continue
 		}
 		key := declarationOf(f.function, o)
@@ -89,7 +89,7 @@ func (f *frame) gather(s *model.Slot, at slotIndex, declared map[declaration]*va
 			v = &variable{Occupant: o, declaration: key}
 			declared[key], f.variables = v, append(f.variables, v)
 		}
-		v.addCopy(o, place{at, lead})
+		v.addCopy(o, place{at, extent})
 	}
 	return floor
 }
@@ -125,7 +125,7 @@ func (f *frame) layOut(changes []*change) model.Bytes {
 			needs[r.host] = max(needs[r.host], r.size)
 		} else if r.size > 0 {
 			for _, p := range r.variable.places {
-				needs[p.slot] = max(needs[p.slot], p.lead+r.size)
+				needs[p.slot] = max(needs[p.slot], p.extent-(r.variable.Size-r.size))
 			}
 		}
 	}

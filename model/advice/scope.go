@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -16,7 +17,7 @@ const mostSharing = 32
 func (f *frame) narrowScopes() {
 	var heads []*variable
 	for _, v := range f.variables {
-		if len(heads) < mostSharing && v.Name != "" && len(v.places) == 1 && f.slots[v.places[0].slot].variables[0] == v {
+		if len(heads) < mostSharing && canNarrow(v) && f.slots[v.places[0].slot].variables[0] == v {
 			heads = append(heads, v)
 		}
 	}
@@ -28,6 +29,14 @@ func (f *frame) narrowScopes() {
 			heads = heads[1:]
 		}
 	}
+}
+
+// canNarrow leaves out what is too small to be worth a block, and what is in use for longer than
+// its own bytes are: a slice that a kfunc returns depends on its dynptr and may point into its buffer.
+func canNarrow(v *variable) bool {
+	return v.Name != "" && v.Size >= 2*word && len(v.places) == 1 && v.isWhole() && !isVerifierObject(v.Type) &&
+		!v.isUsedAs(debugValues, outputValues) &&
+		!slices.ContainsFunc(v.feeds, func(feed model.Feed) bool { return strings.HasPrefix(feed.Callee, "bpf_dynptr_slice") })
 }
 
 // sharers returns the first of the variables, and those of the rest that could join it in its slot.

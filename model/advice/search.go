@@ -129,7 +129,7 @@ func (s *search) extend(chosen []*change, room int, barred map[editID]bool) []*c
 // couldMend reports whether count of the changes might be enough for a violation, at their very best.
 func (s *search) couldMend(v model.Violation, changes []*change, count int) bool {
 	count = min(count, len(changes))
-	if count == 0 || v.Rule != model.RuleCombinedStack {
+	if count == 0 || v.Excess == 0 {
 		return count > 0
 	}
 	gains := make([]model.Bytes, len(changes))
@@ -150,7 +150,11 @@ func (s *search) mostGained(c *change, v model.Violation) (gain model.Bytes) {
 	case model.AdviceSplitTailCall:
 		return v.Excess
 	case model.AdviceFlattenCall:
-		return s.kernel.Cost(1)
+		if v.Rule == model.RuleCombinedStack {
+			return s.kernel.Cost(1)
+		}
+		// The caller's whole frame may become that of the function which makes the tail call.
+		return v.Steps[slices.IndexFunc(v.Steps, func(step model.Step) bool { return step.Function == c.Function })].Counted
 	}
 	for _, same := range s.edits[c.id] {
 		bytes := model.Bytes(len(same.unspilled)) * word

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -46,7 +47,7 @@ func (f *frame) blameSpills() {
 		total += s.Bytes
 		first := &s.Slot.Occupants[0]
 		for depth, c := range causesOf(first) {
-			if !wroteAll(c, s.Slot) {
+			if f.isBody(c) || !wroteAll(c, s.Slot) {
 				continue
 			}
 			if known[c] == nil {
@@ -63,9 +64,19 @@ func (f *frame) blameSpills() {
 		}
 	}
 	if culprit != nil {
+		// The place to look in a function is its worst line.
+		worst := model.Bytes(0)
+		for _, s := range suspects {
+			if s.function == "" && s.bytes > worst && culprit.wrote(s.example) {
+				worst, culprit.example = s.bytes, s.example
+			}
+		}
 		f.offer(f.unspill(culprit, total), word)
 	}
 }
+
+// isBody reports whether the cause is the function itself behind a wrapper, as libbpf's BPF_PROG makes it.
+func (f *frame) isBody(c cause) bool { return strings.TrimLeft(c.function, "_") == f.function.Name }
 
 // causesOf lists an occupant's inlined functions, outermost first, and then its line.
 func causesOf(o *model.Occupant) []cause {
@@ -103,12 +114,12 @@ func (f *frame) unspill(culprit *suspect, total model.Bytes) *change {
 	}
 	if culprit.function == "" {
 		c.Subject = fmt.Sprintf("%s:%d", path.Base(culprit.file), culprit.line)
-		c.Message = fmt.Sprintf("Make line %d hold fewer values at once, as by copying whole aligned words or not unrolling a loop: it causes %s bytes of spills.",
+		c.Message = fmt.Sprintf("Make line %d hold fewer values at once (copy aligned words, unroll less): it causes %s bytes of spills.",
 			culprit.line, share)
 		return c
 	}
 	c.Subject = culprit.function
-	c.Message = fmt.Sprintf("Make the inlined %s hold fewer values at once, as by loading each just before its use: it causes %s bytes of spills.",
+	c.Message = fmt.Sprintf("Make the inlined %s hold fewer values at once (load each where it is used): it causes %s bytes of spills.",
 		culprit.function, share)
 	return c
 }

@@ -36,8 +36,8 @@ func (a *Adviser) moveToMaps(f *frame) {
 }
 
 func (a *Adviser) canMove(v *variable) bool {
-	// A format string has a cheaper way off the stack, and the extent of an unnamed object is known only from a call.
-	if v.Size <= 2*word || v.isUsedAs(stackOnly, debugFormat, debugValues, outputFormat) || v.Name == "" && len(v.feeds) == 0 {
+	// What is printed has advice of its own, and the extent of an unnamed object is known only from a call.
+	if v.Size <= 2*word || v.isUsedAs(stackOnly, debugFormat, debugValues, outputFormat, outputValues) || v.Name == "" && len(v.feeds) == 0 {
 		return false
 	}
 	types := []string{v.Type}
@@ -49,8 +49,7 @@ func (a *Adviser) canMove(v *variable) bool {
 	// The verifier follows pointers on the stack, but not in a map. Those that are copied as bytes are numbers to it anyway.
 	plainBytes := v.isUsedAs(foreignBytes, mapKey, mapValue, ringRecord, perfRecord)
 	return !slices.ContainsFunc(types, func(name string) bool {
-		return strings.HasPrefix(name, "struct bpf_dynptr") || strings.HasPrefix(name, "struct bpf_iter_") ||
-			strings.Contains(name, "*") && !plainBytes
+		return isVerifierObject(name) || strings.Contains(name, "*") && !plainBytes
 	})
 }
 
@@ -62,17 +61,20 @@ func moveToMap(variables []*variable) *change {
 	c.UpTo = slices.ContainsFunc(variables, func(v *variable) bool { return v.Name == "" })
 
 	names := listOf(labelsOf(variables))
+	sized := names
+	if first.isWhole() {
+		sized += fmt.Sprintf(" (%d bytes)", first.Size)
+	}
 	feed, staged := first.usedAs(mapValue, ringRecord, perfRecord)
 	switch {
 	case len(variables) > 1:
 		c.Message = fmt.Sprintf("Keep %s, which share a slot of %d bytes, in a per-CPU array map.", names, first.Size)
 	case !staged:
-		c.Message = fmt.Sprintf("Keep %s (%d bytes) in a per-CPU array map.", names, first.Size)
+		c.Message = fmt.Sprintf("Keep %s in a per-CPU array map.", sized)
 	case roleOf(feed) == ringRecord:
-		c.Message = fmt.Sprintf("Build %s (%d bytes) in place with bpf_ringbuf_reserve, rather than copy it from the stack into %s.",
-			names, first.Size, mapLabel(feed))
+		c.Message = fmt.Sprintf("Build %s in place with bpf_ringbuf_reserve, rather than copy it from the stack into %s.", sized, mapLabel(feed))
 	default:
-		c.Message = fmt.Sprintf("Build %s (%d bytes) in a per-CPU array map, and copy it into %s from there.", names, first.Size, mapLabel(feed))
+		c.Message = fmt.Sprintf("Build %s in a per-CPU array map, and copy it into %s from there.", sized, mapLabel(feed))
 	}
 	return c
 }

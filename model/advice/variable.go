@@ -8,9 +8,10 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 )
 
-// variable is an object in memory, with every copy that inlining and unrolling made of it.
+// variable is an object in memory, with every copy that inlining and unrolling made of it,
+// and every piece that the compiler broke it into.
 type variable struct {
-	// Occupant is the first copy.
+	// Occupant is the first of the largest copies.
 	*model.Occupant
 	declaration declaration
 	// index is the place in [frame.variables].
@@ -20,24 +21,23 @@ type variable struct {
 	feeds  []model.Feed
 }
 
-// place is a slot that holds a variable, lead bytes above its start.
+// place is a slot that holds a variable in its first extent bytes.
 type place struct {
-	slot slotIndex
-	lead model.Bytes
+	slot   slotIndex
+	extent model.Bytes
 }
 
 // declaration tells the objects of the source apart.
 type declaration struct {
 	// owner is the function in whose source the object is.
-	owner, name string
-	position    model.Position
-	size        model.Bytes
+	owner, name, typeName string
+	position              model.Position
 	// offset stands in for the name of an object that has none.
 	offset model.Offset
 }
 
 func declarationOf(function *model.Function, o *model.Occupant) declaration {
-	d := declaration{owner: string(function.ID), name: o.Name, position: o.Position, size: o.Size}
+	d := declaration{owner: string(function.ID), name: o.Name, typeName: o.Type, position: o.Position}
 	if o.Name == "" {
 		d.offset = o.Offset
 	} else if len(o.Inlined) > 0 {
@@ -54,8 +54,11 @@ func isObject(o *model.Occupant) bool {
 
 func (v *variable) addCopy(o *model.Occupant, at place) {
 	v.copies = append(v.copies, o)
+	if o.Size > v.Size {
+		v.Occupant = o
+	}
 	if last := len(v.places) - 1; last >= 0 && v.places[last].slot == at.slot {
-		v.places[last].lead = max(v.places[last].lead, at.lead)
+		v.places[last].extent = max(v.places[last].extent, at.extent)
 	} else {
 		v.places = append(v.places, at)
 	}
@@ -79,6 +82,16 @@ func (v *variable) usedAs(roles ...role) (model.Feed, bool) {
 func (v *variable) isUsedAs(roles ...role) bool {
 	_, used := v.usedAs(roles...)
 	return used
+}
+
+// isWhole reports whether the variable is in one piece, and so has the size of its type.
+func (v *variable) isWhole() bool {
+	return !slices.ContainsFunc(v.copies, func(o *model.Occupant) bool { return o.Size != v.Size })
+}
+
+// isVerifierObject reports whether a type is one that the verifier keeps track of by its place on the stack.
+func isVerifierObject(typeName string) bool {
+	return strings.HasPrefix(typeName, "struct bpf_dynptr") || strings.HasPrefix(typeName, "struct bpf_iter_")
 }
 
 // targetOf identifies an edit to the variables' declarations.
