@@ -107,7 +107,7 @@ SEC("tc") int edited(void *c) { char %s[%d], %s[%d]; get_comm(%[1]s, %[2]d); get
 func TestDamagedDebugInfoIsAWarning(t *testing.T) {
 	b := fixture(t, "waste")
 	want := read(t, b.path)
-	for _, name := range []string{".debug_info", ".debug_abbrev", ".BTF", ".BTF.ext"} {
+	for _, name := range []string{".debug_info", ".debug_abbrev", ".debug_line", ".BTF", ".BTF.ext"} {
 		t.Run(name, func(t *testing.T) {
 			data := contents(t, b.path)
 			if name == ".BTF.ext" {
