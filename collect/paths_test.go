@@ -14,6 +14,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/advice"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
@@ -132,13 +133,14 @@ func TestRealReportsMeetTheSchemaAndReadBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	report := collect.Paths(append(paths, "../testdata/samples", "missing.o"), collect.Options{})
-	report.Omitted.Programs = 2
 	texts := []string{asJSON(t, collect.StackMaps([]string{"../testdata"}, collect.Options{}))}
 	kernels := verifier.Kernels()
 	for _, kernel := range []verifier.Kernel{kernels[0], kernels[len(kernels)-1]} {
 		verifier.Judge(report, kernel)
+		advice.Add(report, kernel)
 		texts = append(texts, asJSON(t, report))
 	}
+	texts = append(texts, asJSON(t, fromStdin(fixtureText(t, "schema1.json"))))
 	for i, text := range texts {
 		document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
 		if err = errors.Join(err, schema.Validate(document)); err != nil || !strings.Contains(text, `"occupants"`) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -87,12 +88,18 @@ func lineAt(text []byte, offset int64) int {
 }
 
 // fillLists makes every missing list an empty one, so that none is written back as null.
+// An optional list stays nil, as a collector leaves it.
 func fillLists(value reflect.Value) {
 	switch value.Kind() {
 	case reflect.Struct:
 		for i := range value.NumField() {
-			fillLists(value.Field(i))
+			field := value.Field(i)
+			if !field.IsZero() || !strings.Contains(string(value.Type().Field(i).Tag), ",omit") {
+				fillLists(field)
+			}
 		}
+	case reflect.Pointer:
+		fillLists(value.Elem())
 	case reflect.Slice:
 		if value.IsNil() {
 			value.Set(reflect.MakeSlice(value.Type(), 0, 0))

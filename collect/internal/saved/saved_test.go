@@ -20,7 +20,7 @@ const small = `{"schema": 1, "kernel": "6.12",
 "objects": [{"path": "old/café.o", "relative_path": "café.o",
 "programs": [{"name": "entry", "id": "entry", "depth": 48, "limit": 512, "verdict": "accepted",
   "chain": ["entry", "leaf"], "steps": [{"function": "entry", "frame": 16, "counted": 16}, {"function": "leaf", "frame": 24, "counted": 32}],
-  "tail_call_run": ["entry"], "advice": [{"function":"entry", "bytes": 8}]}],
+  "tail_call_run": ["entry"], "advice": [{"function":"entry", "bytes": 8}], "plan": {}}],
 "functions": [
   {"name": "entry", "id": "entry", "instructions": 9, "frame": 16, "full_frame": 16,
    "calls": [{"callee": "leaf", "kind": "direct", "instruction": 3}],
@@ -60,6 +60,9 @@ func TestMissingListsAreEmpty(t *testing.T) {
 	}
 	if text, err := json.Marshal(report); err != nil || bytes.Contains(text, []byte("null")) {
 		t.Errorf("%s, %v", text, err)
+	}
+	if maps := report.Objects[0].Layouts[0].Maps; maps != nil {
+		t.Errorf("an optional list is %#v, want nil", maps)
 	}
 }
 
