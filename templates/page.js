@@ -160,7 +160,7 @@ function occupancyOptions(area) {
     const fill = theme(rows[i].cells[2].className);
     return [...group.children].map(band => ({
       name: tipOf(band).split("\n")[0].replace(/ ×\d+, merged$/, ""),
-      style: { fill, stroke: edge, lineWidth: 0.5, opacity: Number(band.getAttribute("fill-opacity") ?? 1) },
+      style: { fill, stroke: edge, lineWidth: 0.5, opacity: Number(band.getAttribute("opacity") ?? 1) },
     }));
   });
 
