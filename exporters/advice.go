@@ -25,11 +25,15 @@ func splitAdvice(plan *model.Plan, advice []model.Advice) (planned, others []mod
 	return planned, slices.DeleteFunc(slices.Clone(advice), func(a model.Advice) bool { return slices.Contains(planned, a) })
 }
 
+// savingText allows for a change that makes a chain shorter but no lighter.
 func savingText(advice model.Advice) string {
-	if advice.UpTo {
-		return fmt.Sprintf("up to %d", advice.Bytes)
+	switch {
+	case advice.Bytes == 0:
+		return "a frame"
+	case advice.UpTo:
+		return fmt.Sprintf("up to %d bytes", advice.Bytes)
 	}
-	return fmt.Sprint(advice.Bytes)
+	return fmt.Sprintf("%d bytes", advice.Bytes)
 }
 
 // addAdvice says what to cut from the programs that are short of room, or with all, from every one.
@@ -91,7 +95,7 @@ func (v *reportView) addProgramAdvice(program rankedProgram, planned, others []m
 func adviceSentences(program budget.Program) []string {
 	var sentences []string
 	say := func(lead string, advice model.Advice) {
-		about := []string{string(advice.Kind), savingText(advice) + " bytes"}
+		about := []string{string(advice.Kind), "saves " + savingText(advice)}
 		if advice.File != "" {
 			about = append(about, fileLine(advice.Position))
 		}

@@ -128,7 +128,7 @@ func testFrames(t *testing.T, folder string) {
 		{"reorder_array", model.AdviceReorderMembers, "struct sample", false, "{cpu, kind, time} to shrink it from 24 to 16 bytes."},
 		{"reorder_shared_slot", model.AdviceReorderMembers, "struct flow", false, "maps flows and events"},
 		{"scope_of_three", model.AdviceNarrowScope, "first, second, third", false, "first, second and third"},
-		{"scope_around_call", model.AdviceNarrowScope, "header, words", false, "words of checksum"},
+		{"scope_around_call", model.AdviceNarrowScope, "header, words", false, "checksum's words"},
 		{"map_staged", model.AdviceMoveToMap, "fresh", false, "into map sessions"},
 		{"map_ring", model.AdviceMoveToMap, "record", false, "bpf_ringbuf_reserve"},
 		{"map_shared_slot", model.AdviceMoveToMap, "large", false, "Keep large (200 bytes)"},

@@ -79,7 +79,7 @@ func (f *frame) gather(s *model.Slot, at slotIndex, declared map[declaration]*va
 	for i := range s.Occupants {
 		o := &s.Occupants[i]
 		extent := model.Bytes(o.Offset-s.Offset) + o.Size
-		if !isObject(o) {
+		if !isStudied(o) {
 			floor = max(floor, extent)
 			continue
 		}

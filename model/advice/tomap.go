@@ -23,6 +23,9 @@ func (a *Adviser) moveToMaps(f *frame) {
 		variables := f.slots[i].variables
 		least, listed := 2*word, false
 		for count := 1; count <= min(len(variables), mostNamed) && a.canMove(variables[count-1]); count++ {
+			if count < len(variables) && variables[0].Size-variables[count].Size < least {
+				continue
+			}
 			c := moveToMap(variables[:count])
 			if offered[c.id.target] {
 				break

@@ -19,6 +19,7 @@ type variable struct {
 	copies []*model.Occupant
 	places []place
 	feeds  []model.Feed
+	roles  []role
 }
 
 // place is a slot that holds a variable in its first extent bytes.
@@ -46,10 +47,16 @@ func declarationOf(function *model.Function, o *model.Occupant) declaration {
 	return d
 }
 
-// isObject reports whether an occupant must be in memory. A small one whose address goes nowhere may
-// be a value that lost its register, which no change to its declaration would move.
-func isObject(o *model.Occupant) bool {
-	return o.Kind != model.KindSpill && (len(o.Feeds) > 0 || o.Size > 2*word)
+// isStudied reports whether a change to an occupant's declaration could save anything. Two words whose
+// address goes nowhere may be values that lost their registers, and less is worth a change only if it is printed.
+func isStudied(o *model.Occupant) bool {
+	switch {
+	case o.Kind == model.KindSpill:
+		return false
+	case o.Size < 2*word:
+		return slices.ContainsFunc(o.Feeds, func(feed model.Feed) bool { return strings.Contains(feed.Callee, "print") })
+	}
+	return o.Size > 2*word || len(o.Feeds) > 0
 }
 
 func (v *variable) addCopy(o *model.Occupant, at place) {
@@ -64,8 +71,8 @@ func (v *variable) addCopy(o *model.Occupant, at place) {
 	}
 	const mostFeeds = 64
 	for _, feed := range o.Feeds {
-		if len(v.feeds) < mostFeeds {
-			v.feeds = appendNew(v.feeds, feed)
+		if len(v.feeds) < mostFeeds && !slices.Contains(v.feeds, feed) {
+			v.feeds, v.roles = append(v.feeds, feed), appendNew(v.roles, roleOf(feed))
 		}
 	}
 }
@@ -80,8 +87,7 @@ func (v *variable) usedAs(roles ...role) (model.Feed, bool) {
 }
 
 func (v *variable) isUsedAs(roles ...role) bool {
-	_, used := v.usedAs(roles...)
-	return used
+	return slices.ContainsFunc(roles, func(r role) bool { return slices.Contains(v.roles, r) })
 }
 
 // isWhole reports whether the variable is in one piece, and so has the size of its type.
@@ -108,10 +114,12 @@ func labelsOf(variables []*variable) []string {
 	labels := make([]string, len(variables))
 	for i, v := range variables {
 		switch first := variables[0]; {
+		case v.Name == "" && v.Line > 0:
+			labels[i] = fmt.Sprintf("the unnamed object of line %d", v.Line)
 		case v.Name == "":
 			labels[i] = fmt.Sprintf("the unnamed object at R10%+d", v.Offset)
 		case v.declaration.owner != first.declaration.owner:
-			labels[i] = v.Name + " of " + v.declaration.owner
+			labels[i] = v.declaration.owner + "'s " + v.Name
 		case i > 0 && slices.Contains(labels, v.Name):
 			labels[i] = fmt.Sprintf("%s of line %d", v.Name, v.Line)
 		default:
