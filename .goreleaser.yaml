@@ -27,7 +27,7 @@ archives:
       mtime: "{{ .CommitDate }}"
     files:
       - {src: README.md, info: *entry}
-      - {src: docs/**/*, info: *entry}
+      - {src: docs/*, info: *entry}
       - {src: .release/THIRD_PARTY_NOTICES.txt, strip_parent: true, info: *entry}
 
 checksum:
