@@ -1,28 +1,34 @@
 package page
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
 )
 
 type overview struct {
-	*model.Report
 	Title string
 	// Narrowed says what the report omits, if anything.
 	Narrowed                      string
 	Rejected, Undecided, Accepted int
 	// Deepest is the depth of the deepest program, and DeepestOf is that program.
-	Deepest         string
-	DeepestOf       link
-	Warnings, Notes []remark
-	Programs        []programRow
-	Functions       []functionRow
-	ProgramTicks    []rulerTick
-	FunctionTicks   []rulerTick
-	ProgramKinds    []model.Kind
-	FunctionKinds   []model.Kind
-	HasPeaks        bool
+	Deepest       string
+	DeepestOf     link
+	Notices       []notice
+	Programs      []programRow
+	Functions     []functionRow
+	ProgramTicks  []rulerTick
+	FunctionTicks []rulerTick
+	ProgramKinds  []model.Kind
+	FunctionKinds []model.Kind
+	HasPeaks      bool
+}
+
+// notice is a list of remarks, which is folded away if it is long.
+type notice struct {
+	Class, Summary string
+	Remarks        []remark
 }
 
 type remark struct{ Object, Text string }
@@ -46,18 +52,30 @@ type functionRow struct {
 }
 
 func newOverview(report *model.Report, objects []*object) overview {
-	view := overview{Report: report, Title: title(report), Narrowed: narrowed(report.Omitted)}
-	for _, o := range objects {
-		for _, warning := range o.Warnings {
-			view.Warnings = append(view.Warnings, remark{o.Label, warning})
-		}
-		for _, note := range o.Notes {
-			view.Notes = append(view.Notes, remark{o.Label, note})
-		}
-	}
+	view := overview{Title: title(report), Narrowed: narrowed(report.Omitted), Notices: notices(report, objects)}
 	view.addPrograms(rankPrograms(objects))
 	view.addFunctions(rankFunctions(objects))
 	return view
+}
+
+func notices(report *model.Report, objects []*object) []notice {
+	var unreadable, warnings, notes []remark
+	for _, input := range report.Unreadable {
+		unreadable = append(unreadable, remark{input.Path, input.Cause})
+	}
+	for _, o := range objects {
+		for _, warning := range o.Warnings {
+			warnings = append(warnings, remark{o.Label, warning})
+		}
+		for _, note := range o.Notes {
+			notes = append(notes, remark{o.Label, note})
+		}
+	}
+	return slices.DeleteFunc([]notice{
+		{"bad", count(len(unreadable), "input") + " could not be read", unreadable},
+		{"doubt", count(len(warnings), "warning"), warnings},
+		{"", count(len(notes), "note"), notes},
+	}, func(n notice) bool { return len(n.Remarks) == 0 })
 }
 
 func narrowed(omitted model.Omitted) string {
