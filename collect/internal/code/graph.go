@@ -89,6 +89,9 @@ func (f *Function) jumpAt(at Index) (jump, bool) {
 
 func (f *Function) holds(target int64) bool { return target >= 0 && target < int64(f.Len()) }
 
+// maxTableEdges bounds a function's indirect jumps times their targets. Beyond it they lead nowhere that is known.
+const maxTableEdges = 1 << 20
+
 // Graph works out the function's control flow.
 func (f *Function) Graph() *Graph {
 	if f.Len() == 0 {
@@ -106,6 +109,7 @@ func (f *Function) Graph() *Graph {
 	for i := range g.Blocks {
 		g.Blocks[i] = Block{Start: leaders[i], End: leaders[i+1], Next: NoBlock, Taken: NoBlock}
 	}
+	tableEdges := 0
 	for i := range g.Blocks {
 		b := &g.Blocks[i]
 		j, _ := f.jumpAt(b.End - 1)
@@ -115,7 +119,12 @@ func (f *Function) Graph() *Graph {
 		if j.direct && f.holds(j.target) {
 			b.Taken = g.BlockAt(Index(j.target))
 		}
-		b.Indirect = j.indirect
+		if b.Indirect = j.indirect; b.Indirect {
+			tableEdges += len(tableTargets)
+		}
+	}
+	if tableEdges > maxTableEdges {
+		tableTargets = nil
 	}
 	for _, target := range tableTargets {
 		g.TableTargets = append(g.TableTargets, g.BlockAt(target))

@@ -19,6 +19,9 @@ import (
 // maxInstructions bounds the functions of one object together. The kernel loads a million per program.
 const maxInstructions = 1 << 26
 
+// maxJumpEntries bounds the jump tables of one object, each counted once for every use.
+const maxJumpEntries = 1 << 22
+
 // Object is the code of a BPF object.
 type Object struct {
 	// Functions are ordered by section and offset.
@@ -26,7 +29,8 @@ type Object struct {
 	// Maps are ordered by section and offset.
 	Maps []Map
 
-	file *elffile.File
+	file        *elffile.File
+	jumpEntries uint64
 }
 
 // Map is the definition of a map.

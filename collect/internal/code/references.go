@@ -3,6 +3,7 @@ package code
 import (
 	"cmp"
 	"debug/elf"
+	"fmt"
 	"slices"
 
 	"github.com/cilium/ebpf/asm"
@@ -102,11 +103,15 @@ func (o *Object) resolve(f *Function, s site) (Reference, error) {
 
 // readJumpTable reads 8-byte offsets into the function's section.
 func (o *Object) readJumpTable(f *Function, home *elf.Section, s site) ([]Index, error) {
-	const entrySize, maxEntries = 8, 1 << 16
-	table := make([]byte, min(cmp.Or(s.symbol.Size, home.Size), entrySize*maxEntries))
+	const entrySize = 8
+	size := min(cmp.Or(s.symbol.Size, home.Size), home.Size, elffile.MaxSectionSize)
+	if o.jumpEntries += size / entrySize; o.jumpEntries > maxJumpEntries {
+		return nil, fmt.Errorf("more jump-table entries than the limit of %d", maxJumpEntries)
+	}
+	table := make([]byte, size)
 	n, err := o.file.Reader(home).ReadAt(table, int64(s.target.offset))
-	if n == 0 {
-		return nil, err
+	if n == 0 && err != nil {
+		return nil, fmt.Errorf("a jump table of function %q lies outside its section", f.Name)
 	}
 	var jumps []Index
 	for entry := range slices.Chunk(table[:n-n%entrySize], entrySize) {

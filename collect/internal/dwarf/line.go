@@ -107,7 +107,7 @@ func (u *Unit) readPaths(c *cursor, widths sizes, directories []string) []string
 		if directories == nil && len(paths) == 0 {
 			directory = "" // the first directory is the unit's own
 		}
-		paths = append(paths, joinPath(directory, name))
+		paths = appendPath(c, paths, directory, name)
 	}
 	return paths
 }
@@ -115,16 +115,26 @@ func (u *Unit) readPaths(c *cursor, widths sizes, directories []string) []string
 func (u *Unit) readOldPaths(c *cursor) []string {
 	directories := []string{u.directory}
 	for name := c.cString(); len(name) > 0; name = c.cString() {
-		directories = append(directories, joinPath(u.directory, string(name)))
+		directories = appendPath(c, directories, u.directory, string(name))
 	}
 	files := []string{""}
 	for name := c.cString(); len(name) > 0; name = c.cString() {
 		directory := min(c.uleb(), uint64(len(directories)-1))
 		c.uleb()
 		c.uleb()
-		files = append(files, joinPath(directories[directory], string(name)))
+		files = appendPath(c, files, directories[directory], string(name))
 	}
 	return files
+}
+
+// maxPaths bounds the files of a unit. A few bytes of the header can stand for a long path.
+const maxPaths = 1 << 14
+
+func appendPath(c *cursor, paths []string, directory, name string) []string {
+	if len(paths) == maxPaths {
+		c.fail()
+	}
+	return append(paths, joinPath(directory, name))
 }
 
 // joinPath follows the machine that compiled the object, not the one that reads it.

@@ -128,7 +128,7 @@ func (o *object) analyzeFunction(function *code.Function, p *pool) Result {
 	graph := o.graph(function)
 	for i := range graph.Blocks {
 		if block := &graph.Blocks[i]; block.Indirect && len(graph.TableTargets) == 0 {
-			result.Doubts = append(result.Doubts, Doubt{block.End - 1, "a jump through a register has no jump table"})
+			result.Doubts = append(result.Doubts, Doubt{block.End - 1, "a jump through a register has no usable jump table"})
 		}
 	}
 	if result.measure(function); result.loose {
