@@ -2,35 +2,16 @@ package bpfobject
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/naming"
 	"github.com/bpfstack/bpfstack/model"
 )
 
-// readableName returns the source's name for a Rust or C++ symbol, and otherwise "".
-func readableName(symbol string) string {
-	const maxLengthBits = 10
-	if !strings.HasPrefix(symbol, "_") {
-		return ""
-	}
-	name, _ := demangle.ToString(symbol, demangle.NoParams, demangle.MaxLength(maxLengthBits))
-	return name
-}
-
 func (b *builder) addFunction(name string) *model.Function {
 	name = cmp.Or(name, "(unnamed)")
-	id := model.FunctionID(name)
-	for b.ids[id] {
-		b.repeats[name]++
-		id = model.FunctionID(fmt.Sprintf("%s#%d", name, b.repeats[name]+1))
-	}
-	b.ids[id] = true
 	b.object.Functions = append(b.object.Functions, model.Function{
-		Name: name, ID: id, Demangled: readableName(name),
+		Name: name, ID: b.ids.Next(name), Demangled: naming.Readable(name),
 		Calls: []model.Call{}, TailCalls: []model.TailCall{}, Slots: []model.Slot{},
 	})
 	return &b.object.Functions[len(b.object.Functions)-1]

@@ -11,6 +11,7 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
+	"github.com/bpfstack/bpfstack/collect/internal/naming"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -45,8 +46,7 @@ type builder struct {
 	object model.Object
 	// externs holds the IDs of the functions that are called but not defined.
 	externs map[string]model.FunctionID
-	ids     map[model.FunctionID]bool
-	repeats map[string]int
+	ids     naming.IDs
 }
 
 // ReadFrames reads an object's frames, calls and programs. It reads no DWARF and no line info.
@@ -76,7 +76,7 @@ func build(source io.ReaderAt, size int64, forSlots bool) (*builder, error) {
 	b := &builder{
 		parsed: p, flows: flow.Analyze(p.code, p.types, forSlots),
 		object:  model.Object{Warnings: []string{}, Programs: []model.Program{}, Functions: []model.Function{}},
-		externs: map[string]model.FunctionID{}, ids: map[model.FunctionID]bool{}, repeats: map[string]int{},
+		externs: map[string]model.FunctionID{}, ids: naming.IDs{},
 	}
 	if p.typesErr != nil {
 		b.warn("damaged BTF, so tail-call targets and exception callbacks are unknown: %v", p.typesErr)
