@@ -18,7 +18,7 @@ func openDebugFiles(options Options) (*bpfobject.DebugFiles, []model.Unreadable)
 		return files, nil
 	}
 	var lock sync.Mutex
-	contents := map[string][]byte{}
+	contents, inFolder := map[string][]byte{}, map[string]bool{}
 	found := input.Reader{
 		NoneFound: "no BPF object in this folder",
 		Stdin:     options.Stdin,
@@ -29,13 +29,15 @@ func openDebugFiles(options Options) (*bpfobject.DebugFiles, []model.Unreadable)
 			data, err := readBPFObject(file)
 			lock.Lock()
 			defer lock.Unlock()
-			contents[file.Path] = data
+			contents[file.Path], inFolder[file.Path] = data, file.InFolder
 			return &model.Report{Objects: []model.Object{{Path: file.Path}}}, err
 		},
 	}.Read(options.DebugFiles)
 	for _, object := range found.Objects {
 		data := contents[object.Path]
-		if err := files.Add(object.Path, bytes.NewReader(data), int64(len(data))); err != nil {
+		// A build folder holds the stripped and linked objects too.
+		err := files.Add(object.Path, bytes.NewReader(data), int64(len(data)))
+		if err != nil && (!inFolder[object.Path] || !errors.Is(err, bpfobject.ErrNoNames)) {
 			found.Unreadable = append(found.Unreadable, input.Unreadable(object.Path, err))
 		}
 	}

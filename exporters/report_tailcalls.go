@@ -23,16 +23,17 @@ func (v *reportView) addTailCalls() {
 	}
 	sites := table.New(
 		table.Left("Tail call in"), table.Left("Object").Optional(),
-		table.Left("At").Optional(), table.Left("Map"), table.Left("Targets"))
+		table.Left("At").Optional(), table.Left("Map"), table.Left("Targets"), table.Left("For").Optional())
 	for _, function := range v.functions {
 		shown := slices.CompactFunc(slices.Clone(function.TailCalls), sameJump)
 		for _, call := range shown[:min(len(shown), v.limits.items)] {
 			sites.Add(table.Text(function.Label()), v.objectCell(function.object), table.Text(v.sources.at(call.Position)),
-				table.Text(cmp.Or(call.Map, "unknown")), table.Text(v.tailTargets(function.object, call)))
+				table.Text(cmp.Or(call.Map, "unknown")), table.Text(v.tailTargets(function.object, call)),
+				table.Text(abridge(function.object.labels(call.Only), ", ", v.limits.items)))
 		}
 		if rest := len(shown) - v.limits.items; rest > 0 {
 			sites.Add(table.Text(function.Label()), v.objectCell(function.object), table.Cell{}, table.Cell{},
-				table.Textf("and %s", quantity(rest, "more site")).With(table.Faint))
+				table.Textf("and %s", quantity(rest, "more site")).With(table.Faint), table.Cell{})
 		}
 	}
 	if sites.Len() > 0 {
@@ -45,7 +46,7 @@ func (v *reportView) addTailCalls() {
 // sameJump reports whether two sites would read the same, as the copies of an inlined one do.
 func sameJump(a, b model.TailCall) bool {
 	return a.Position == b.Position && a.Map == b.Map && a.AnyIndex == b.AnyIndex &&
-		a.Unresolved == b.Unresolved && slices.Equal(a.Targets, b.Targets)
+		a.Unresolved == b.Unresolved && slices.Equal(a.Targets, b.Targets) && slices.Equal(a.Only, b.Only)
 }
 
 func (v *reportView) tailTargets(object *indexedObject, call model.TailCall) string {

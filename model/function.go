@@ -1,6 +1,9 @@
 package model
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // FunctionID names a function within its object: the symbol, with "#2", "#3" and so on
 // after it for the later ones of several functions that share a symbol.
@@ -88,9 +91,16 @@ type TailCall struct {
 	// Targets has one entry for each possible index; with AnyIndex, for each that the object fills.
 	Targets []TailTarget `json:"targets"`
 	// Unresolved says that the call may land on an entry that only user space fills.
-	Unresolved  bool             `json:"unresolved"`
+	Unresolved bool `json:"unresolved"`
+	// Only names the programs that this entry holds for, where each hands the function its own map or index.
+	Only        []FunctionID     `json:"only,omitempty"`
 	Instruction InstructionIndex `json:"instruction"`
 	Position
+}
+
+// MadeBy reports whether the entry holds for a program.
+func (c *TailCall) MadeBy(program FunctionID) bool {
+	return len(c.Only) == 0 || slices.Contains(c.Only, program)
 }
 
 // TailTarget is an entry of a prog array.

@@ -65,7 +65,11 @@ func asListing(cmd *cobra.Command, leastArgs, mostArgs int) *cobra.Command {
 			return withSuggestions(fmt.Errorf("%s has no function %q", args[0], args[1]), args[1], functionNames(report))
 		}
 		for _, unknown := range function.Unknowns {
-			say(cmd.ErrOrStderr(), fmt.Sprintf("warning: %s may use more stack: %s", function.Label(), unknown.Reason))
+			where := fmt.Sprintf("instruction %d", unknown.Instruction)
+			if unknown.Line != 0 {
+				where = fmt.Sprintf("%s:%d", unknown.File, unknown.Line)
+			}
+			say(cmd.ErrOrStderr(), fmt.Sprintf("warning: %s may use more stack: %s (%s)", function.Label(), unknown.Reason, where))
 		}
 		return writeTo(cmd, standardStream, func(w io.Writer, _ bool) error { return listing.Function(w, function) })
 	}

@@ -90,7 +90,7 @@ func (s subject) judge(program *model.Program, r *rules) {
 	program.Chain, program.Depth = t.deepest()
 	program.Headroom = r.limit - program.Depth
 	program.Violations = t.violations()
-	program.TailCalls = t.tailCallSites()
+	program.TailCalls = t.tailCallSites(program.ID)
 	program.Unknowns = s.reach.unknowns()
 
 	if len(program.Violations) > 0 {

@@ -28,14 +28,19 @@ func newJumpGraph(programs []model.Program, functions functionIndex) *jumpGraph 
 	for at := range programs {
 		targets[programs[at].ID] = at
 	}
-	jumpers := map[model.FunctionID]int{}
+	// A function whose targets depend on the program gets a vertex for each.
+	jumpers := map[[2]model.FunctionID]int{}
 	for at := range programs {
 		for _, site := range programs[at].TailCalls {
-			jumper, known := jumpers[site.Function]
+			key := [2]model.FunctionID{site.Function}
+			if len(site.Only) > 0 {
+				key[1] = programs[at].ID
+			}
+			jumper, known := jumpers[key]
 			if !known {
 				jumper = len(g.vertices)
-				jumpers[site.Function] = jumper
-				g.vertices = append(g.vertices, newJumper(functions[site.Function], targets))
+				jumpers[key] = jumper
+				g.vertices = append(g.vertices, newJumper(functions[site.Function], programs[at].ID, targets))
 			}
 			if from := &g.vertices[at]; len(from.next) == 0 || from.next[len(from.next)-1] != jumper {
 				from.next, from.kept = append(from.next, jumper), append(from.kept, site.Kept)
@@ -45,9 +50,12 @@ func newJumpGraph(programs []model.Program, functions functionIndex) *jumpGraph 
 	return g
 }
 
-func newJumper(function *model.Function, programs map[model.FunctionID]int) jumpVertex {
+func newJumper(function *model.Function, caller model.FunctionID, programs map[model.FunctionID]int) jumpVertex {
 	var jumper jumpVertex
 	for _, call := range function.TailCalls {
+		if !call.MadeBy(caller) {
+			continue
+		}
 		jumper.unresolved = jumper.unresolved || call.Unresolved
 		for _, target := range call.Targets {
 			if at, found := programs[target.Program]; found {

@@ -91,7 +91,7 @@ func (t trial) violation(rule model.Rule, path []int, value, most int64) model.V
 func (t trial) lastLabel(path []int) string { return t.nodes[path[len(path)-1]].function.Label() }
 
 // tailCallSites lists the sites that the program reaches, callers first.
-func (t trial) tailCallSites() []model.TailCallSite {
+func (t trial) tailCallSites(program model.FunctionID) []model.TailCallSite {
 	sites := []model.TailCallSite{}
 	if !t.reach.tailCalls {
 		return sites
@@ -100,7 +100,9 @@ func (t trial) tailCallSites() []model.TailCallSite {
 	for _, at := range t.reach.notable {
 		n := &t.nodes[at]
 		for _, call := range n.function.TailCalls {
-			sites = append(sites, model.TailCallSite{Function: n.function.ID, Kept: inFront[at], TailCall: call})
+			if call.MadeBy(program) {
+				sites = append(sites, model.TailCallSite{Function: n.function.ID, Kept: inFront[at], TailCall: call})
+			}
 		}
 		for _, callee := range n.callees {
 			inFront[callee] = max(inFront[callee], inFront[at]+t.steps[at].Counted)

@@ -25,7 +25,11 @@ PROGRAM(pointer_walks_down, ADDRESS(r1, -8) "r2 = 10; 1:" STORE(r1) "r1 += -8; r
 PROGRAM(index_steps_down, "r2 = 60; 1:" ADDRESS(r1, -64) "r1 += r2;" STORE(r1) "r2 += -4; if r2 != -4 goto 1b")
 PROGRAM(low_half_is_tested, "call 5; if w0 s< 0 goto 1f; if w0 s> 3 goto 1f; r0 <<= 32; r0 s>>= 29;" ADDRESS(r1, -32) "r1 += r0;" STORE(r1) "1:")
 PROGRAM(scaled_count_runs_out, RANDOM "r2 = r0; r2 &= 7; if r2 == 0 goto 2f; r2 <<= 3; 1:" ADDRESS(r1, -64) "r1 += r2;" STORE(r1)
-	"r2 += -8; if r2 != 0 goto 1b; 2:" ADDRESS(r1, -64) STORE(r1))
+	"r2 += -8; if r2 != 0 goto 1b; 2:")
+PROGRAM(index_is_not_zero, RANDOM "r0 &= 1; if r0 == 0 goto 1f; r0 <<= 3;" ADDRESS(r1, -16) "r1 += r0;" STORE(r1) "1:")
+PROGRAM(signed_half_spans_zero, "r1 = *(u32 *)(r1 + 0); if w1 s< -20 goto 1f; if w1 s> 20 goto 1f; w1 += 5; w2 = w1; w1 = w2; w1 += 95; r1 <<= 32; r1 s>>= 32;"
+	ADDRESS(r2, -200) "r2 += r1;" STORE(r2) "1:")
+PROGRAM(loop_stops_short, "r2 = 23; 1:" ADDRESS(r1, -24) "r1 += r2;" STORE(r1) "r3 = r2; r2 += -1; if r3 > 16 goto 1b")
 PROGRAM(helper_buffer, ADDRESS(r1, -88) "r2 = 8; r3 = 0; call 113")
 PROGRAM(helper_takes_a_number, ADDRESS(r1, -8) "r2 = 8;" ADDRESS(r3, -300) "call 113")
 

@@ -19,6 +19,25 @@ SEC("tc") int anywhere_in_full(u32 *c) { tail_call(c, &full, *c); return 0; }
 SEC("tc") int anywhere_in_sparse(u32 *c) { tail_call(c, &sparse, *c); return 0; }
 SEC("tc") int either_map(u32 *c) { tail_call(c, *c ? (void *)&full : (void *)&sparse, 1); return 0; }
 
+static NOINLINE int jump(void *c, void *array, u32 index) { tail_call(c, array, index); return rnd(); }
+SEC("tc") int hands_over_zero(void *c) { return jump(c, &full, 0) + 1; }
+SEC("tc") int hands_over_200(void *c) { return jump(c, &sparse, 200) + 1; }
+
+static INLINE void tail_call_static(void *c, void *array, u32 index) { tail_call(c, array, index); }
+SEC("tc") int through_inline_wrapper(void *c) { tail_call_static(c, &full, 1); return 0; }
+
+/* As compiled the field exists, but a loader may find that it does not. */
+struct task { int field; } __attribute__((preserve_access_index));
+SEC("tc") int index_depends_on_loader(u32 *c)
+{
+	volatile char a[64];
+	u64 index = (*c & 7) + 56;
+	if (!__builtin_preserve_field_info(((struct task *)0)->field, 2))
+		index = rnd() & 7;
+	a[index] = 1;
+	return 0;
+}
+
 /* clang 22 turns this into a jump table at -mcpu=v4. Only one case forms the deepest address. */
 SEC("tc") int jump_table(u32 *c)
 {

@@ -3,6 +3,7 @@ package bpfobject
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
 	"github.com/bpfstack/bpfstack/collect/internal/parallel"
@@ -57,13 +58,20 @@ func (b *builder) describe(debugFiles *DebugFiles) {
 	b.warnOfDebugInfo(source.Level, damage, descriptions, debugFiles)
 }
 
+func isTailCallWrapper(function string) bool { return strings.Contains(function, "tail_call") }
+
 func locate(f *model.Function, debug *debuginfo.Function) {
 	f.Position = debug.Position
 	for i := range f.Calls {
 		f.Calls[i].Position, _ = debug.Locate(f.Calls[i].Instruction)
 	}
 	for i := range f.TailCalls {
-		f.TailCalls[i].Position, _ = debug.Locate(f.TailCalls[i].Instruction)
+		position, inlined := debug.Locate(f.TailCalls[i].Instruction)
+		// The line inside a wrapper such as bpf_tail_call_static is the same for every site.
+		for ; len(inlined) > 0 && isTailCallWrapper(inlined[len(inlined)-1].Function); inlined = inlined[:len(inlined)-1] {
+			position = inlined[len(inlined)-1].Position
+		}
+		f.TailCalls[i].Position = position
 	}
 	for i := range f.Unknowns {
 		f.Unknowns[i].Position, _ = debug.Locate(f.Unknowns[i].Instruction)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
 func TestFramesAreTheKernels(t *testing.T) {
@@ -31,6 +32,9 @@ func TestFramesAreTheKernels(t *testing.T) {
 			}
 			if id == "callback_context" {
 				want -= 24 // added by inlining bpf_loop, after the check
+			}
+			if id == "index_is_not_zero" && answer.Kernel == "6.12" {
+				want += 8 // 6.12 learns from the test that 6.1 does not, and a frame is never below either's
 			}
 			if checked++; got != want || len(f.Unknowns) > 0 {
 				t.Errorf("%s on %s: frame %d with unknowns %v, want %d", id, answer.Kernel, got, f.Unknowns, want)
@@ -60,10 +64,11 @@ func TestWhatCannotBeBoundedSaysSo(t *testing.T) {
 		frame  model.FrameSize
 		reason string
 	}{
-		"any_index":      {32, "cannot be bounded"},
-		"unsigned_index": {32, ""},
-		"jump_table":     {96, ""},
-		"elsewhere":      {model.UnknownFrame, "not defined"},
+		"any_index":               {32, "cannot be bounded"},
+		"unsigned_index":          {32, ""},
+		"index_depends_on_loader": {64, ""},
+		"jump_table":              {96, ""},
+		"elsewhere":               {model.UnknownFrame, "not defined"},
 	} {
 		f := functions[id]
 		if f.Frame != want.frame || (len(f.Unknowns) == 0) != (want.reason == "") || !strings.Contains(fmt.Sprint(f.Unknowns), want.reason) {
@@ -80,6 +85,7 @@ func TestTailCallOperands(t *testing.T) {
 		"from_a_mask":        {"full [{0 zero} {1 one}]"},
 		"anywhere_in_full":   {"full [{0 zero} {1 one}] any"},
 		"anywhere_in_sparse": {"sparse [{200 one}] any unresolved"},
+		"jump":               {"full [{0 zero}] for [hands_over_zero]", "sparse [{200 one}] for [hands_over_200]"},
 		"either_map":         {"full [{1 one}]", "sparse [{1 }] unresolved"},
 	} {
 		var got []string
@@ -90,6 +96,9 @@ func TestTailCallOperands(t *testing.T) {
 			}
 			if call.Unresolved {
 				text += " unresolved"
+			}
+			if call.Only != nil {
+				text += fmt.Sprint(" for ", call.Only)
 			}
 			got = append(got, text)
 		}
@@ -112,5 +121,26 @@ func TestKindsOfCall(t *testing.T) {
 		if calls := functions[id].Calls; len(calls) != 1 || calls[0].Callee != want.Callee || calls[0].Kind != want.Kind || calls[0].Line == 0 {
 			t.Errorf("%s: calls %+v, want one %s call of %s with a line", id, calls, want.Kind, want.Callee)
 		}
+	}
+}
+
+func TestTailCallsFollowEachProgramsOwnArguments(t *testing.T) {
+	report := &model.Report{Objects: []model.Object{*mustRead(t, fixture(t, "pointers/unbounded.o"))}}
+	verifier.Judge(report, verifier.DefaultKernel)
+	runs := map[string]string{}
+	for _, program := range report.Objects[0].Programs {
+		runs[program.Name] = fmt.Sprint(program.TailCallRun, len(program.TailCalls), program.TailCallUnresolved)
+	}
+	for name, want := range map[string]string{"hands_over_zero": "[hands_over_zero zero] 1 false", "hands_over_200": "[hands_over_200 one] 1 false"} {
+		if runs[name] != want {
+			t.Errorf("%s: run, sites and unresolved are %s, want %s", name, runs[name], want)
+		}
+	}
+}
+
+func TestTailCallIsPlacedWhereItsWrapperIsUsed(t *testing.T) {
+	f := mustRead(t, fixture(t, "pointers/unbounded.o")).FunctionsByID()["through_inline_wrapper"]
+	if got := f.TailCalls[0].Line; got != f.Line || got == 0 {
+		t.Errorf("the tail call is on line %d, and its one-line program on %d", got, f.Line)
 	}
 }

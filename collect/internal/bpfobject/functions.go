@@ -10,8 +10,13 @@ import (
 
 func (b *builder) addFunction(name string) *model.Function {
 	name = cmp.Or(name, "(unnamed)")
+	readable := naming.Readable(name)
+	if readable != "" {
+		// The instances of a Rust generic differ only in a hash, which the readable name leaves out.
+		readable = string(b.labels.Next(readable))
+	}
 	b.object.Functions = append(b.object.Functions, model.Function{
-		Name: name, ID: b.ids.Next(name), Demangled: naming.Readable(name),
+		Name: name, ID: b.ids.Next(name), Demangled: readable,
 		Calls: []model.Call{}, TailCalls: []model.TailCall{}, Slots: []model.Slot{},
 	})
 	return &b.object.Functions[len(b.object.Functions)-1]

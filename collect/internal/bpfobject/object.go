@@ -47,6 +47,7 @@ type builder struct {
 	// externs holds the IDs of the functions that are called but not defined.
 	externs map[string]model.FunctionID
 	ids     naming.IDs
+	labels  naming.IDs
 }
 
 // ReadFrames reads an object's frames, calls and programs. It reads no DWARF and no line info.
@@ -76,7 +77,7 @@ func build(source io.ReaderAt, size int64, forSlots bool) (*builder, error) {
 	b := &builder{
 		parsed: p, flows: flow.Analyze(p.code, p.types, forSlots),
 		object:  model.Object{Warnings: []string{}, Programs: []model.Program{}, Functions: []model.Function{}},
-		externs: map[string]model.FunctionID{}, ids: naming.IDs{},
+		externs: map[string]model.FunctionID{}, ids: naming.IDs{}, labels: naming.IDs{},
 	}
 	if p.typesErr != nil {
 		b.warn("damaged BTF, so tail-call targets and exception callbacks are unknown: %v", p.typesErr)

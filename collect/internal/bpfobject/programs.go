@@ -5,18 +5,24 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/model"
 )
 
 // progArray holds the entries of a prog array that the object fills.
-type progArray map[uint32]model.FunctionID
+type progArray map[uint32][]model.FunctionID
 
 // addPrograms finds the programs, with their exception callbacks, and resolves the tail calls between them.
 func (b *builder) addPrograms() {
 	arrays, isTarget := b.initialValues()
-	byName := map[string]model.FunctionID{}
+	byName, referenced := map[string]model.FunctionID{}, make([]bool, len(b.code.Functions))
 	for _, source := range slices.Backward(b.code.Functions) {
+		for _, r := range source.References {
+			if r.Kind == code.ToFunction {
+				referenced[r.Target] = true
+			}
+		}
 		byName[source.Name] = b.object.Functions[source.Number].ID
 	}
 	for i, source := range b.code.Functions {
@@ -25,7 +31,12 @@ func (b *builder) addPrograms() {
 			if arrays[slot.Map] == nil {
 				arrays[slot.Map] = progArray{}
 			}
-			arrays[slot.Map][slot.Index] = f.ID
+			if others := arrays[slot.Map][slot.Index]; !slices.Contains(others, f.ID) {
+				if len(others) == 1 {
+					b.warn("both %s and %s are placed at %s/%d, so a tail call there may reach either", others[0], f.ID, slot.Map, slot.Index)
+				}
+				arrays[slot.Map][slot.Index] = append(others, f.ID)
+			}
 		}
 		for _, tag := range tags.Unparsed {
 			b.warn("the tag %q of %s has no plain number for an index, so tail calls to it are unknown", tag, f.Label())
@@ -33,8 +44,10 @@ func (b *builder) addPrograms() {
 		if callback, ok := byName[tags.ExceptionCallback]; ok && tags.ExceptionCallback != "" {
 			f.Calls = append(f.Calls, model.Call{Callee: callback, Kind: model.CallException})
 		}
-		if (source.Global && source.Section != ".text") || isTarget[i] || len(tags.TailSlots)+len(tags.Unparsed) > 0 {
+		if source.IsProgram() || isTarget[i] || len(tags.TailSlots)+len(tags.Unparsed) > 0 {
 			b.object.Programs = append(b.object.Programs, model.Program{Name: f.Name, ID: f.ID, Section: f.Section})
+		} else if source.Section != ".text" && !referenced[i] {
+			b.warn("%s is static, so it is not judged as a program, though some loaders take it for one: make it global", f.Label())
 		}
 	}
 	for i := range b.flows {
@@ -61,7 +74,7 @@ func (b *builder) initialValues() (arrays map[string]progArray, isTarget []bool)
 		for _, entry := range m.Programs {
 			isTarget[entry.Function.Number] = true
 			if index := (entry.Offset - definition.ValuesOffset) / pointerSize; described && index <= math.MaxUint32 {
-				arrays[m.Name][uint32(index)] = b.object.Functions[entry.Function.Number].ID
+				arrays[m.Name][uint32(index)] = []model.FunctionID{b.object.Functions[entry.Function.Number].ID}
 			}
 		}
 	}
@@ -77,8 +90,15 @@ func (b *builder) resolve(call flow.TailCall, mapName string, array progArray) m
 		resolved.Unresolved = definition.MaxEntries == 0 || len(array) < int(definition.MaxEntries)
 	}
 	for _, index := range indexes {
-		resolved.Targets = append(resolved.Targets, model.TailTarget{Index: index, Program: array[index]})
-		resolved.Unresolved = resolved.Unresolved || array[index] == ""
+		for _, program := range array[index] {
+			resolved.Targets = append(resolved.Targets, model.TailTarget{Index: index, Program: program})
+		}
+		if len(array[index]) == 0 {
+			resolved.Targets, resolved.Unresolved = append(resolved.Targets, model.TailTarget{Index: index}), true
+		}
+	}
+	for _, program := range call.Programs {
+		resolved.Only = append(resolved.Only, b.object.Functions[program].ID)
 	}
 	return resolved
 }

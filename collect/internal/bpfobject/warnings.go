@@ -39,7 +39,7 @@ func (b *builder) warnOfDebugInfo(level debuginfo.Level, damage error, descripti
 		b.warn("damaged debug info, so some slots have no names or source lines: %v", damage)
 	case level == debuginfo.Variables || len(unnamed) == 0:
 	case len(debugFiles.files) > 0:
-		b.warn("no -D file has the code of %s, so their slots have no names", some(unnamed))
+		b.warn("no -D file has the code of %s, or several have, so their slots have no names", some(unnamed))
 	default:
 		b.warn("%s", missingAtLevel[level])
 	}

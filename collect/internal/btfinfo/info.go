@@ -19,6 +19,7 @@ var ErrAbsent = errors.New("no BTF")
 
 // Info is what an object's BTF says. The zero value knows nothing.
 type Info struct {
+	file *elffile.File
 	spec *btf.Spec
 	// raw is the .BTF section, whose strings the line info uses.
 	raw    []byte
@@ -42,7 +43,7 @@ func Load(file *elffile.File) (*Info, error) {
 	if err != nil {
 		return &Info{}, fmt.Errorf(".BTF: %w", err)
 	}
-	info := &Info{spec: spec, raw: raw, maps: map[string]*btf.Struct{}, kfuncs: map[string]bool{}}
+	info := &Info{file: file, spec: spec, raw: raw, maps: map[string]*btf.Struct{}, kfuncs: map[string]bool{}}
 	info.hasTags = bytes.Contains(raw, []byte(tailTag)) || bytes.Contains(raw, []byte(exceptionTag))
 	for _, member := range info.section(".maps") {
 		if variable, ok := member.Type.(*btf.Var); ok {

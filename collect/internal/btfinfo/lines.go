@@ -1,91 +1,30 @@
 package btfinfo
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
 	"path"
 	"sort"
 	"sync"
 
-	"github.com/bpfstack/bpfstack/collect/internal/elffile"
 	"github.com/bpfstack/bpfstack/model"
 )
-
-var errDamagedLines = errors.New(".BTF.ext: damaged line info")
 
 // Lines is the line info of .BTF.ext. It searches the records where they lie, because a report
 // asks for few of them and decoding them all would take longer than the rest of the work.
 type Lines struct {
-	order      binary.ByteOrder
-	recordSize int
-	records    map[string][]byte
-	strings    []byte
+	*extTable
 	// files caches a path by its offset among the strings.
 	files sync.Map
 }
 
-// The layout of the headers and of a line record.
-const (
-	headerLengthAt = 4
-	// secondPartAt holds the offset and length of the strings in .BTF, and of the line info in .BTF.ext.
-	secondPartAt  = 16
-	headerSize    = 24
-	minRecordSize = 16
-	columnBits    = 10
-	maxNameLength = 4096
-)
+const columnBits = 10
 
 // LoadLines reads the file's line info. It returns [ErrAbsent] if there is none.
-func (i *Info) LoadLines(file *elffile.File) (*Lines, error) {
-	section := file.Section(".BTF.ext")
-	if section == nil || !i.Present() {
-		return nil, ErrAbsent
-	}
-	ext, err := file.Data(section)
+func (i *Info) LoadLines() (*Lines, error) {
+	table, err := i.loadTable(lineInfoAt)
 	if err != nil {
 		return nil, err
 	}
-	l := &Lines{order: file.ByteOrder, records: map[string][]byte{}}
-	var data []byte
-	var hasStrings, hasLines bool
-	l.strings, hasStrings = l.secondPart(i.raw)
-	if data, hasLines = l.secondPart(ext); !hasStrings || !hasLines {
-		return nil, errDamagedLines
-	}
-	if len(data) <= 4 {
-		return nil, ErrAbsent
-	}
-	if l.recordSize = int(l.order.Uint32(data)); l.recordSize < minRecordSize || l.recordSize > len(data) {
-		return nil, errDamagedLines
-	}
-	for data = data[4:]; len(data) >= 8; {
-		size := uint64(l.order.Uint32(data[4:])) * uint64(l.recordSize)
-		if size > uint64(len(data)-8) {
-			return nil, errDamagedLines
-		}
-		l.records[l.text(l.order.Uint32(data))] = data[8 : 8+size]
-		data = data[8+size:]
-	}
-	return l, nil
-}
-
-func (l *Lines) secondPart(section []byte) ([]byte, bool) {
-	if len(section) < headerSize {
-		return nil, false
-	}
-	start := uint64(l.order.Uint32(section[headerLengthAt:])) + uint64(l.order.Uint32(section[secondPartAt:]))
-	end := start + uint64(l.order.Uint32(section[secondPartAt+4:]))
-	if end > uint64(len(section)) {
-		return nil, false
-	}
-	return section[start:end], true
-}
-
-func (l *Lines) text(offset uint32) string {
-	rest := l.strings[min(int(offset), len(l.strings)):]
-	text, _, _ := bytes.Cut(rest[:min(len(rest), maxNameLength)], []byte{0})
-	return string(text)
+	return &Lines{extTable: table}, nil
 }
 
 func (l *Lines) fileName(offset uint32) string {
@@ -117,6 +56,11 @@ func (r Rows) Len() int { return len(r.records) / r.lines.recordSize }
 // Offset returns the byte of the section at which record i starts to hold.
 func (r Rows) Offset(i int) uint64 {
 	return uint64(r.lines.order.Uint32(r.records[i*r.lines.recordSize:]))
+}
+
+// Text returns the source line that record i quotes, which may be empty.
+func (r Rows) Text(i int) string {
+	return r.lines.text(r.lines.order.Uint32(r.records[i*r.lines.recordSize+8:]))
 }
 
 // Position returns what record i says. Its line is 0 for code that the compiler could not place.

@@ -31,6 +31,9 @@ type Function struct {
 	code []byte
 }
 
+// IsProgram reports whether loaders take the function for a program by its symbol and section.
+func (f *Function) IsProgram() bool { return f.Global && f.Section != ".text" }
+
 // Len returns the number of instruction slots.
 func (f *Function) Len() Index { return Index(len(f.code) / InstructionSize) }
 
@@ -51,6 +54,8 @@ const (
 	ToExtern
 	ToMap
 	ToJumpTable
+	// ToHelperPointer is a variable that holds a helper's number. At -O0, older libbpf headers call through these.
+	ToHelperPointer
 )
 
 // Reference is what a call or a 64-bit load refers to.
@@ -59,7 +64,7 @@ type Reference struct {
 	Kind ReferenceKind
 	// Name is set for ToExtern.
 	Name string
-	// Target is a place in [Object.Functions] or in [Object.Maps].
+	// Target is a place in [Object.Functions] or in [Object.Maps], or the number of a helper.
 	Target int
 	// Jumps holds the entries of a jump table.
 	Jumps []Index

@@ -29,8 +29,9 @@ type Object struct {
 	// Maps are ordered by section and offset.
 	Maps []Map
 
-	file        *elffile.File
-	jumpEntries uint64
+	file           *elffile.File
+	jumpEntries    uint64
+	helperPointers map[place]int
 }
 
 // Map is the definition of a map.
@@ -78,6 +79,7 @@ func Load(file *elffile.File) (*Object, error) {
 	}
 	o := &Object{file: file}
 	o.findMaps()
+	o.findHelperPointers()
 	sections, err := o.readSections()
 	if err != nil {
 		return nil, err

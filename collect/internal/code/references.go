@@ -92,6 +92,9 @@ func (o *Object) resolve(f *Function, s site) (Reference, error) {
 	if i, found := o.mapAt(s.target); found {
 		return Reference{Kind: ToMap, Target: i}, nil
 	}
+	if id, found := o.helperPointers[s.target]; found {
+		return Reference{Kind: ToHelperPointer, Target: id}, nil
+	}
 	if s.symbol != nil {
 		if home := o.file.SectionOf(s.symbol); home != nil && home.Name == ".jumptables" {
 			jumps, err := o.readJumpTable(f, home, s)

@@ -3,7 +3,9 @@ package code
 import (
 	"debug/elf"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 )
 
 // start is a place where a function begins. Its size is 0 if no symbol gives one.
@@ -65,6 +67,25 @@ func (o *Object) symbolStarts(sections map[elf.SectionIndex]*section) []start {
 		}, symbol.Size})
 	}
 	return starts
+}
+
+// findHelperPointers reads the static variables that bpf_helper_defs.h defines as (void *) NUMBER.
+func (o *Object) findHelperPointers() {
+	o.helperPointers = map[place]int{}
+	for i := range o.file.Symbols {
+		symbol := &o.file.Symbols[i]
+		home := o.file.SectionOf(symbol)
+		var pointer [8]byte
+		if home == nil || home.Name != ".data" || symbol.Size != uint64(len(pointer)) ||
+			elf.ST_BIND(symbol.Info) != elf.STB_LOCAL || !strings.HasPrefix(symbol.Name, "bpf_") {
+			continue
+		}
+		if _, err := o.file.Reader(home).ReadAt(pointer[:], int64(symbol.Value)); err == nil {
+			if id := o.file.ByteOrder.Uint64(pointer[:]); id <= math.MaxUint8 {
+				o.helperPointers[place{symbol.Section, symbol.Value}] = int(id)
+			}
+		}
+	}
 }
 
 // unnamedStarts finds the calls that land where no function symbol is.

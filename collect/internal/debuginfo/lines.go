@@ -15,6 +15,7 @@ type rows interface {
 	Len() int
 	Offset(i int) uint64
 	Position(i int) model.Position
+	Text(i int) string
 }
 
 type dwarfRow struct {
@@ -25,6 +26,7 @@ type dwarfRow struct {
 type dwarfRows []dwarfRow
 
 func (r dwarfRows) Len() int            { return len(r) }
+func (r dwarfRows) Text(int) string     { return "" }
 func (r dwarfRows) Offset(i int) uint64 { return uint64(uint32(r[i].Address)) }
 
 func (r dwarfRows) Position(i int) model.Position {
@@ -83,21 +85,25 @@ func (f *Function) Locate(at code.Index) (model.Position, []model.InlinedCall) {
 	return f.Position, nil
 }
 
-// SameLines reports whether two descriptions of the same code give it the same line numbers, as far as both give any.
-func (f *Function) SameLines(other *Function) bool {
+// Contradicts reports whether two descriptions of the same code differ in a line's number, or in its text where both quote it.
+func (f *Function) Contradicts(other *Function) bool {
 	for i := range f.rows.Len() * min(other.rows.Len(), 1) {
 		at := code.Index((f.rows.Offset(i) - f.start) / code.InstructionSize)
 		ours, _ := f.Locate(at)
 		if theirs, _ := other.Locate(at); ours.Line != theirs.Line {
-			return false
+			return true
+		}
+		if i < other.rows.Len() && other.rows.Offset(i)-other.start == f.rows.Offset(i)-f.start {
+			if ours, theirs := f.rows.Text(i), other.rows.Text(i); ours != "" && theirs != "" && ours != theirs {
+				return true
+			}
 		}
 	}
-	return true
+	return false
 }
 
-// SameFile reports whether two descriptions of the same code start it in the same file.
-func (f *Function) SameFile(other *Function) bool {
-	ours, _ := f.Locate(0)
-	theirs, _ := other.Locate(0)
-	return ours.File == theirs.File
+// FirstFile returns the source file of the function's first instruction, or "".
+func (f *Function) FirstFile() string {
+	position, _ := f.Locate(0)
+	return position.File
 }

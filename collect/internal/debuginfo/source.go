@@ -50,7 +50,7 @@ func Open(file *elffile.File, types *btfinfo.Info) (*Source, error) {
 	s := &Source{subprograms: map[dwarf.Address]dwarf.Offset{}}
 	s.dwarfRows = sync.OnceValues(s.readRows)
 	var linesErr, dwarfErr, sizesErr error
-	if s.btfLines, linesErr = types.LoadLines(file); linesErr == nil {
+	if s.btfLines, linesErr = types.LoadLines(); linesErr == nil {
 		s.Level = Stripped
 	}
 	if dwarfErr = s.indexDWARF(file); errors.Is(dwarfErr, dwarf.ErrAbsent) {

@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"slices"
-
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -20,13 +18,26 @@ type pool struct {
 	spareLog []Access
 }
 
+// mode says how hard an analysis tries. The zero value is a quick run.
+type mode struct {
+	// numbers follows every static call, and passes it numbers and maps too.
+	numbers bool
+	// thorough unrolls loops and leaves out impossible branches.
+	thorough bool
+	// sharp also knows what Linux 6.1 does not: the results of divisions, negations and scaling,
+	// and the ends of a range after a test for inequality. The kernel counts from its own, looser
+	// bound, so a sharp one shows only that there is a bound, and the array's start is counted.
+	sharp bool
+}
+
+// narrowings are slow. They are tried in order, and only on what a quick run left loose.
+var narrowings = [...]mode{{numbers: true, thorough: true}, {numbers: true, thorough: true, sharp: true}}
+
 // analysis follows one function, and its callees as far as they matter to it.
 type analysis struct {
 	*pool
 	object *object
-	// thorough unrolls loops, passes numbers to callees and leaves out impossible branches.
-	// It is slower, and is used only to narrow what a quick run could not bound.
-	thorough bool
+	mode
 
 	sets      sets
 	summaries map[string]*summary
@@ -36,7 +47,7 @@ type analysis struct {
 	// incomplete says that some code was not followed.
 	incomplete bool
 
-	tailCalls map[code.Index]tailOperands
+	tailCalls map[site]tailOperands
 	callbacks map[int]callbackUse
 	doubts    map[code.Index]string
 	// ranges holds, in a thorough run, how far each instruction may reach into its own function's frame.
@@ -55,10 +66,10 @@ type site struct {
 type extent struct{ start, end model.Offset }
 
 // analyze interprets a function that is entered with nothing known.
-func (o *object) analyze(function *code.Function, p *pool, thorough bool) (*analysis, []Access) {
+func (o *object) analyze(function *code.Function, p *pool, m mode) (*analysis, []Access) {
 	a := &analysis{
-		pool: p, object: o, thorough: thorough, budget: baseBudget + budgetPerInstruction*int(function.Len()),
-		tailCalls: map[code.Index]tailOperands{}, callbacks: map[int]callbackUse{},
+		pool: p, object: o, mode: m, budget: baseBudget + budgetPerInstruction*int(function.Len()),
+		tailCalls: map[site]tailOperands{}, callbacks: map[int]callbackUse{},
 		doubts: map[code.Index]string{}, ranges: map[site]extent{},
 	}
 	var start state
@@ -83,10 +94,11 @@ func (r *run) doubt(reason string) {
 }
 
 func (r *run) noteTailCall(table, index value) {
-	if earlier, ok := r.tailCalls[r.at]; ok {
+	where := site{r.function.Number, r.at}
+	if earlier, ok := r.tailCalls[where]; ok {
 		table, index = r.sets.join(earlier.table, table), r.sets.join(earlier.index, index)
 	}
-	r.tailCalls[r.at] = tailOperands{table, index}
+	r.tailCalls[where] = tailOperands{table, index}
 }
 
 func (a *analysis) noteCallbacks(v value, async bool) {
@@ -114,30 +126,4 @@ func extend(ranges map[site]extent, where site, by extent) {
 		by = extent{min(known.start, by.start), max(known.end, by.end)}
 	}
 	ranges[where] = by
-}
-
-// tailCall says what the operands of a tail call may be.
-func (a *analysis) tailCall(at code.Index) TailCall {
-	operands := a.tailCalls[at]
-	call := TailCall{At: at}
-	for _, table := range a.sets.members(operands.table) {
-		if table.kind == mapRef {
-			call.Maps = append(call.Maps, int(table.lo))
-		} else {
-			call.AnyMap = true
-		}
-	}
-	for _, index := range a.sets.members(operands.index) {
-		index = unsigned(a.sets.asScalar(index), 32)
-		if index.hi-index.lo >= maxAlternatives {
-			call.Indexes = nil
-			return call
-		}
-		for n := index.lo; n <= index.hi; n++ {
-			call.Indexes = append(call.Indexes, uint32(n))
-		}
-	}
-	slices.Sort(call.Indexes)
-	call.Indexes = slices.Compact(call.Indexes)
-	return call
 }

@@ -91,7 +91,11 @@ func bitwise(op asm.ALUOp, a, b value) value {
 	case a.lo >= 0 && b.lo >= 0 && op == asm.And:
 		return between(0, min(a.hi, b.hi))
 	case a.lo >= 0 && b.lo >= 0:
-		return between(0, int64(uint64(1)<<bits.Len64(uint64(a.hi|b.hi))-1))
+		result := between(0, int64(uint64(1)<<bits.Len64(uint64(a.hi|b.hi))-1))
+		if op == asm.Or {
+			result.lo = max(a.lo, b.lo)
+		}
+		return result
 	case op == asm.And && b.lo >= 0:
 		return between(0, b.hi)
 	case op == asm.And && a.lo >= 0:
@@ -223,6 +227,13 @@ func evaluate(insn code.Instruction, a, b value) value {
 			return between(v.lo, v.hi)
 		}
 		return unknown
+	}
+	if (a.kind == lowHalf || b.kind == lowHalf) && insn.Class() == asm.ALUClass && (op == asm.Mov || op == asm.Add || op == asm.Sub) {
+		// Zero-extended, a range around zero would become all of 32 bits.
+		if half := signed(compute(insn|code.Instruction(asm.ALU64Class), number(a), number(b)), 32); half.lo < 0 && half.hi >= 0 && insn.Offset() == 0 {
+			half.kind = lowHalf
+			return half
+		}
 	}
 	return compute(insn, number(a), number(b))
 }

@@ -80,7 +80,9 @@ func TestBranchesKeepTheValuesThatTakeThem(t *testing.T) {
 		a, aRange := sample(random)
 		b, bRange := sample(random)
 		taken := jumps(op, class == asm.JumpClass, a, b)
-		x, y, possible := conditionOf(code.Instruction(op)|code.Instruction(class), taken).narrow(aRange, bRange)
+		c := conditionOf(code.Instruction(op)|code.Instruction(class), taken)
+		c.sharp = random.IntN(2) == 0
+		x, y, possible := c.narrow(aRange, bRange)
 		if !possible || a < x.lo || a > x.hi || b < y.lo || b > y.hi {
 			t.Fatalf("%v %v taken=%v with %d in %v and %d in %v leaves %v and %v, possible=%v", class, op, taken, a, aRange, b, bRange, x, y, possible)
 		}

@@ -24,6 +24,8 @@ type condition struct {
 	// swapped says that the relation is of the source to the destination.
 	swapped, signed bool
 	width           int64
+	// sharp is as in [mode].
+	sharp bool
 }
 
 func conditionOf(insn code.Instruction, taken bool) condition {
@@ -97,6 +99,9 @@ func (c condition) relate(a, b value) (value, value) {
 	case equal:
 		return intersect(a, b), intersect(b, a)
 	case unequal:
+		if !c.sharp && (!a.isExact() || !b.isExact()) {
+			return a, b
+		}
 		return without(a, b), without(b, a)
 	case unrelated:
 		return a, b
@@ -141,8 +146,9 @@ func without(v, excluded value) value {
 }
 
 // assume narrows the state to one edge of a conditional jump. It reports false if that edge cannot be taken.
-func (s *state) assume(sets *sets, insn code.Instruction, taken, thorough bool) bool {
+func (s *state) assume(sets *sets, insn code.Instruction, taken bool, m mode) bool {
 	c := conditionOf(insn, taken)
+	c.sharp = m.sharp
 	if c.relation == unrelated {
 		return true
 	}
@@ -150,11 +156,14 @@ func (s *state) assume(sets *sets, insn code.Instruction, taken, thorough bool) 
 	if dst.kind == several && !sets.isReference(dst) {
 		return s.filter(sets, insn.Dst(), c, sets.asScalar(src))
 	}
-	if thorough && c.width == 32 && (dst.kind == lowHalf || (dst.kind == scalar && dst.lo == noLow && dst.hi == noHigh)) {
+	if m.thorough && c.width == 32 && dst.kind <= lowHalf {
 		half, _, possible := c.narrow(signed(sets.asLowHalf(dst), 32), sets.asLowHalf(src))
-		half.kind = lowHalf
-		s.narrow(insn.Dst(), half)
-		return possible
+		// A range of the whole register cannot say this where its high half is open, or is zero under a negative low half.
+		if dst.kind == lowHalf || (dst.lo == noLow && dst.hi == noHigh) || (c.signed && dst.hi > math.MaxInt32 && half.lo < 0 && half.hi >= 0) {
+			half.kind = lowHalf
+			s.narrow(insn.Dst(), half)
+			return possible
+		}
 	}
 	narrowDst, narrowSrc, possible := c.narrow(sets.asScalar(dst), sets.asScalar(src))
 	if possible && dst.kind == scalar {

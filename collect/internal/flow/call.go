@@ -34,13 +34,17 @@ func (r *run) call(s *state, insn code.Instruction) value {
 // callRegister interprets callx. Its register was in the immediate before clang 19.
 func (r *run) callRegister(s *state, insn code.Instruction) value {
 	target := s.registers[cmp.Or(insn.Dst(), asm.Register(insn.Immediate()&0xf))]
+	if target.kind == helperRef {
+		r.callHelper(s, helperID(target.lo))
+		return unknown
+	}
 	before := r.newEntry(s)
 	for _, callee := range r.sets.members(target) {
 		after := r.newEntry(&before.state)
 		switch {
 		case callee.kind == funcRef:
 			r.callFunction(&after.state, r.object.Functions[callee.lo])
-		case callee.isConstant():
+		case callee.kind == helperRef || callee.isConstant():
 			r.callHelper(&after.state, helperID(callee.lo))
 		default:
 			r.callOpaque(&after.state, "")
@@ -67,7 +71,7 @@ func (r *run) callHelper(s *state, id helperID) {
 		r.iterate(s, it)
 	} else if id == helperTimerSetCallback {
 		r.noteCallbacks(s.registers[asm.R2], true)
-	} else if id == helperTailCall && len(r.active) == 1 {
+	} else if id == helperTailCall {
 		r.noteTailCall(s.registers[asm.R2], s.registers[asm.R3])
 	}
 }

@@ -109,11 +109,11 @@ func (r *run) passBlindly(s *state, register asm.Register) {
 
 // descend interprets a callee as far as it concerns the caller's state. It reports whether that changed.
 func (r *run) descend(s *state, callee *code.Function, arguments []value, combine func(old, next value) value) (value, bool) {
-	if !r.thorough && !slices.ContainsFunc(arguments, r.sets.isReference) {
+	if !r.numbers && !slices.ContainsFunc(arguments, r.sets.isReference) {
 		return unknown, false
 	}
 	if recursive := slices.Contains(r.active, callee); recursive || len(r.active) >= maxCallDepth {
-		r.incomplete = r.incomplete || !recursive || r.thorough
+		r.incomplete = r.incomplete || !recursive || r.numbers
 		for register := asm.R1; register <= argumentCount; register++ {
 			r.passBlindly(s, register)
 		}
@@ -158,7 +158,7 @@ func (r *run) startOf(s *state, arguments []value, v *view) *state {
 	start := &state{}
 	start.reset()
 	for i, argument := range arguments {
-		if r.thorough || r.sets.isReference(argument) {
+		if r.numbers || r.sets.isReference(argument) {
 			start.registers[asm.R1+asm.Register(i)] = v.inward(argument)
 		}
 	}
@@ -166,7 +166,7 @@ func (r *run) startOf(s *state, arguments []value, v *view) *state {
 	for i := 0; i < len(v.windows); i++ { //nolint:intrange // the length grows
 		w := v.windows[i]
 		for _, c := range s.cells {
-			if c.region == w.region && (r.thorough || r.sets.isReference(c.value)) {
+			if c.region == w.region && (r.numbers || r.sets.isReference(c.value)) {
 				start.cells = append(start.cells, cell{region(i + 1), c.width, int32(clamp(int64(c.offset) - w.origin)), v.inward(c.value)})
 			}
 		}

@@ -4,37 +4,54 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 )
 
+// callGraph holds, by the numbers of functions, the calls and loads of addresses between them.
+type callGraph struct {
+	callers, callees [][]int
+	// entrance marks the functions that can be entered with arguments that no call instruction sets.
+	entrance []bool
+}
+
+func (o *object) callGraph() callGraph {
+	count := len(o.Functions)
+	g := callGraph{make([][]int, count), make([][]int, count), make([]bool, count)}
+	for caller, function := range o.Functions {
+		g.entrance[caller] = g.entrance[caller] || function.Global
+		for _, r := range function.References {
+			if r.Kind == code.ToFunction {
+				g.callers[r.Target], g.callees[caller] = append(g.callers[r.Target], caller), append(g.callees[caller], r.Target)
+				g.entrance[r.Target] = g.entrance[r.Target] || !function.At(r.At).IsCall()
+			}
+		}
+	}
+	return g
+}
+
+// entrancesTo returns the functions at which the ways to the targets begin.
+func (g callGraph) entrancesTo(targets []int) []int {
+	var entrances []int
+	for i, leadsThere := range reachable(targets, g.callers) {
+		if leadsThere && (g.entrance[i] || len(g.callers[i]) == 0) {
+			entrances = append(entrances, i)
+		}
+	}
+	return entrances
+}
+
 // narrowByCallers bounds the indexes that a static function is given, by following every way into it.
-func (o *object) narrowByCallers(results []Result) {
+func (o *object) narrowByCallers(results []Result, m mode) {
 	var loose []int
 	for i := range results {
-		if results[i].loose && !o.Functions[i].Global {
+		if results[i].gainsFrom(m) && !o.Functions[i].Global {
 			loose = append(loose, i)
 		}
 	}
 	if len(loose) == 0 {
 		return
 	}
-	callers, callees := make([][]int, len(results)), make([][]int, len(results))
-	// An entrance can be entered with arguments that no call instruction sets.
-	entrance := make([]bool, len(results))
-	for caller, function := range o.Functions {
-		entrance[caller] = entrance[caller] || function.Global
-		for _, r := range function.References {
-			if r.Kind == code.ToFunction {
-				callers[r.Target], callees[caller] = append(callers[r.Target], caller), append(callees[caller], r.Target)
-				entrance[r.Target] = entrance[r.Target] || !function.At(r.At).IsCall()
-			}
-		}
-	}
-
-	ranges, p := map[site]extent{}, &pool{}
+	g, ranges, p := o.callGraph(), map[site]extent{}, &pool{}
 	var failed []int
-	for i, leadsThere := range reachable(loose, callers) {
-		if !leadsThere || (!entrance[i] && len(callers[i]) > 0) {
-			continue
-		}
-		thorough, _ := o.analyze(o.Functions[i], p, true)
+	for _, i := range g.entrancesTo(loose) {
+		thorough, _ := o.analyze(o.Functions[i], p, m)
 		if thorough.incomplete {
 			failed = append(failed, i)
 		}
@@ -42,10 +59,10 @@ func (o *object) narrowByCallers(results []Result) {
 			extend(ranges, where, found)
 		}
 	}
-	unfinished := reachable(failed, callees)
+	unfinished := reachable(failed, g.callees)
 	for _, i := range loose {
 		if !unfinished[i] {
-			results[i].narrow(o.Functions[i], ranges)
+			results[i].narrow(o.Functions[i], ranges, m)
 		}
 	}
 }

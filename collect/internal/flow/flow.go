@@ -32,22 +32,14 @@ type Result struct {
 	callbacks map[int]callbackUse
 	// loose says that the frame rests on the low end of an index's range, which may be too low.
 	loose bool
+	// belowAnchor says that this end is even below the start of the array.
+	belowAnchor bool
 }
 
 // Doubt is something that could not be bounded.
 type Doubt struct {
 	At     code.Index
 	Reason string
-}
-
-// TailCall is a call of bpf_tail_call.
-type TailCall struct {
-	At code.Index
-	// Maps holds numbers of maps. AnyMap says that it may also be another.
-	Maps   []int
-	AnyMap bool
-	// Indexes is nil where the index is not one of a few.
-	Indexes []uint32
 }
 
 // CallbackKinds says how a function whose address the analyzed one loads comes to run.
@@ -65,9 +57,10 @@ func (r *Result) CallbackKinds(function int) []model.CallKind {
 // object is what the analyses of all functions share.
 type object struct {
 	*code.Object
-	types  *btfinfo.Info
-	maps   []btfinfo.Map
-	graphs []func() *code.Graph
+	types   *btfinfo.Info
+	maps    []btfinfo.Map
+	graphs  []func() *code.Graph
+	patched func() map[btfinfo.Site]bool
 	// prototypes caches the results of parameters.
 	prototypes sync.Map
 }
@@ -89,7 +82,7 @@ func (o *object) parameters(name string) []int64 {
 
 // Analyze returns a result for each function of the object.
 func Analyze(source *code.Object, types *btfinfo.Info, keepAccesses bool) []Result {
-	o := &object{Object: source, types: types}
+	o := &object{Object: source, types: types, patched: sync.OnceValue(types.Patched)}
 	for _, m := range source.Maps {
 		definition, _ := types.Map(m.Name)
 		o.maps = append(o.maps, definition)
@@ -106,7 +99,10 @@ func Analyze(source *code.Object, types *btfinfo.Info, keepAccesses bool) []Resu
 			results[i].Accesses = nil
 		}
 	})
-	o.narrowByCallers(results)
+	for _, m := range narrowings {
+		o.narrowByCallers(results, m)
+	}
+	o.resolveByPrograms(results)
 	for i := range results {
 		results[i].anchorUnbounded()
 	}
@@ -114,11 +110,9 @@ func Analyze(source *code.Object, types *btfinfo.Info, keepAccesses bool) []Resu
 }
 
 func (o *object) analyzeFunction(function *code.Function, p *pool) Result {
-	quick, accesses := o.analyze(function, p, false)
+	quick, accesses := o.analyze(function, p, mode{})
 	result := Result{Accesses: accesses, callbacks: quick.callbacks}
-	for _, at := range slices.Sorted(maps.Keys(quick.tailCalls)) {
-		result.TailCalls = append(result.TailCalls, quick.tailCall(at))
-	}
+	result.TailCalls = quick.tailCallsOf(function)
 	for _, at := range slices.Sorted(maps.Keys(quick.doubts)) {
 		result.Doubts = append(result.Doubts, Doubt{at, quick.doubts[at]})
 	}
@@ -131,46 +125,53 @@ func (o *object) analyzeFunction(function *code.Function, p *pool) Result {
 			result.Doubts = append(result.Doubts, Doubt{block.End - 1, "a jump through a register has no usable jump table"})
 		}
 	}
-	if result.measure(function); result.loose {
-		if thorough, _ := o.analyze(function, p, true); !thorough.incomplete {
-			result.narrow(function, thorough.ranges)
+	result.measure(function)
+	for _, m := range narrowings {
+		if !result.gainsFrom(m) {
+			break
+		}
+		if thorough, _ := o.analyze(function, p, m); !thorough.incomplete {
+			result.narrow(function, thorough.ranges, m)
 		}
 	}
 	return result
 }
 
-// measure sets the frame from the accesses.
+// measure sets the frame from the accesses. For one without a bound, its anchor stands in.
 func (r *Result) measure(function *code.Function) {
-	var deepest, deepestAnchor model.Offset
-	r.loose = false
+	var deepest, deepestFixed, deepestAnchor model.Offset
+	unbounded := false
 	for i := range r.Accesses {
-		a := &r.Accesses[i]
-		if !a.Counted {
-			continue
-		}
-		if a.isUnbounded() {
-			r.loose = true
-		} else {
-			deepest = min(deepest, a.Start)
-		}
-		if a.Anchor > -farOffset {
-			deepestAnchor = min(deepestAnchor, max(a.Anchor, a.Start))
+		switch a := &r.Accesses[i]; {
+		case !a.Counted:
+		case a.isUnbounded():
+			if unbounded = true; a.Anchor > -farOffset {
+				deepest = min(deepest, a.Anchor)
+			}
+		case a.Indexed:
+			deepest, deepestAnchor = min(deepest, a.Start), min(deepestAnchor, a.Anchor)
+		default:
+			deepestFixed = min(deepestFixed, a.Start)
 		}
 	}
-	r.loose = r.loose || deepest < deepestAnchor
-	r.Frame, r.FastcallBytes = model.Bytes(-min(deepest, deepestAnchor)).RoundUp(cellSize), 0
+	r.loose, r.belowAnchor = unbounded || deepest < deepestFixed, unbounded || deepest < min(deepestFixed, deepestAnchor)
+	r.Frame, r.FastcallBytes = model.Bytes(-min(deepest, deepestFixed)).RoundUp(cellSize), 0
 	if left, ok := fastcallFrame(function, r.Accesses); ok {
 		r.FastcallBytes = max(0, r.Frame-left)
 	}
 }
 
-// narrow cuts the accesses whose address varies down to what a thorough run found. It keeps their
-// anchors in range, since that run trusts constants which the loader may patch.
-func (r *Result) narrow(function *code.Function, ranges map[site]extent) {
+func (r *Result) gainsFrom(m mode) bool { return r.belowAnchor || (r.loose && !m.sharp) }
+
+// narrow cuts the accesses whose address varies down to what a thorough run found.
+func (r *Result) narrow(function *code.Function, ranges map[site]extent, m mode) {
 	for i := range r.Accesses {
 		a := &r.Accesses[i]
 		if found, ok := ranges[site{function.Number, a.At}]; ok && a.Indexed {
-			a.Start, a.End = max(a.Start, min(found.start, a.Anchor)), min(a.End, max(found.end, a.Anchor+1))
+			if m.sharp {
+				found.start = min(found.start, a.Anchor)
+			}
+			a.Start, a.End = max(a.Start, found.start), min(a.End, found.end)
 		}
 	}
 	r.measure(function)

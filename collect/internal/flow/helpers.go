@@ -143,7 +143,7 @@ var helpers = [lastHelper + 1]helper{
 	191: takes("copy_from_user_task", fills(1, in(2))),
 	193: takes("ima_file_hash", mayFill(2, in(3))),
 	195: takes("map_lookup_percpu_elem", reads(2, keySize)),
-	197: takes("dynptr_from_mem", reads(1, in(2)), fills(4, dynptr)),
+	197: takes("dynptr_from_mem", buffer{register: 1, use: Escape, size: in(2)}, fills(4, dynptr)),
 	198: takes("ringbuf_reserve_dynptr", fills(4, dynptr)),
 	199: takes("ringbuf_submit_dynptr", updates(1, dynptr)),
 	200: takes("ringbuf_discard_dynptr", updates(1, dynptr)),

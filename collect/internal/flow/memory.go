@@ -54,6 +54,8 @@ func (r *run) loadFrom(s *state, base asm.Register, insn code.Instruction) value
 	loaded, address := unsigned(unknown, 8*width), s.registers[base]
 	if address.kind == scalar {
 		return loaded
+	} else if address.kind == helperPointer && width == cellSize {
+		return numbered(helperRef, int(address.lo))
 	}
 	for _, p := range r.sets.members(address) {
 		if p.kind != pointer {

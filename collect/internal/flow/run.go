@@ -122,10 +122,10 @@ func (r *run) leave(block *code.Block, s, edge *state, round uint64) {
 	case block.Next != code.NoBlock && block.Taken != code.NoBlock:
 		// A quick run follows even an edge that looks impossible: the loader may patch the constants.
 		edge.copyFrom(s)
-		if edge.assume(&r.sets, last, true, r.thorough) || !r.thorough {
+		if edge.assume(&r.sets, last, true, r.mode) || !r.thorough {
 			r.enter(block.Taken, edge, round)
 		}
-		if s.assume(&r.sets, last, false, r.thorough) || !r.thorough {
+		if s.assume(&r.sets, last, false, r.mode) || !r.thorough {
 			r.enter(block.Next, s, round)
 		}
 	case block.Next != code.NoBlock || block.Taken != code.NoBlock:

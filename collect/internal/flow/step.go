@@ -3,6 +3,7 @@ package flow
 import (
 	"github.com/cilium/ebpf/asm"
 
+	"github.com/bpfstack/bpfstack/collect/internal/btfinfo"
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 )
 
@@ -74,15 +75,20 @@ func (r *run) linked(s *state, v *value) value {
 
 func (r *run) calculate(s *state, insn code.Instruction) {
 	a, b := s.registers[insn.Dst()], s.operand(insn)
+	if r.thorough && r.isPatched() {
+		b = unknown
+	}
 	switch op := insn.ALUOp(); {
 	case op == asm.Mov && insn.UsesSrc() && insn.Offset() == 0 && (insn.Class() == asm.ALU64Class || b.fits(32)):
 		r.set(s, insn.Dst(), r.duplicate(s, insn.Src()))
 		return
 	case op == asm.Mov:
 		a = unknown
+	case !r.sharp && a.kind == scalar && b.kind == scalar && isBeyondOldKernels(op, b):
+		a, b = unknown, unknown
 	case op == asm.Neg || op == asm.Swap:
 		b = unknown
-	case r.thorough && (op == asm.LSh || op == asm.Mul):
+	case r.sharp && (op == asm.LSh || op == asm.Mul):
 		a = r.sets.spread(a)
 	}
 	if a.kind == several || b.kind == several {
@@ -100,6 +106,20 @@ func (r *run) calculate(s *state, insn code.Instruction) {
 	}
 }
 
+// isBeyondOldKernels reports whether Linux 6.1 forgets all that it knew of a number in an operation.
+func isBeyondOldKernels(op asm.ALUOp, operand value) bool {
+	if op == asm.Add || op == asm.Sub || op == asm.And {
+		return false
+	}
+	return op == asm.Div || op == asm.Mod || op == asm.Neg || !operand.isExact()
+}
+
+// isPatched reports whether the loader may change the instruction's constant. A thorough run must
+// not rule out a branch by one.
+func (r *run) isPatched() bool {
+	return r.object.patched()[btfinfo.Site{Section: r.function.Section, Offset: r.function.Offset + uint64(r.at)*code.InstructionSize}]
+}
+
 // fits reports whether v is a number that loses nothing when cut to width bits.
 func (v value) fits(width int64) bool {
 	return v.kind == scalar && v.lo >= 0 && v.hi>>width == 0
@@ -108,11 +128,14 @@ func (v value) fits(width int64) bool {
 func (r *run) wideValue(insn code.Instruction) value {
 	reference := r.function.ReferenceAt(r.at)
 	switch {
+	case r.thorough && r.isPatched():
 	case reference == nil && insn.Src() == 0 && r.at+1 < r.function.Len():
 		return constant(r.function.At(r.at+1).Immediate()<<32 | int64(uint32(insn.Immediate())))
 	case reference == nil:
 	case reference.Kind == code.ToMap:
 		return numbered(mapRef, reference.Target)
+	case reference.Kind == code.ToHelperPointer:
+		return numbered(helperPointer, reference.Target)
 	case reference.Kind == code.ToFunction:
 		return numbered(funcRef, reference.Target)
 	}

@@ -19,6 +19,9 @@ const (
 	// mapRef and funcRef hold the number of a map or a function in lo.
 	mapRef
 	funcRef
+	// helperPointer is the address of a variable that holds a helperRef, whose lo is the number of a helper.
+	helperPointer
+	helperRef
 	// several is one of the values in the set whose number is lo.
 	several
 )

@@ -1,0 +1,110 @@
+package btfinfo
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+)
+
+var errDamagedExt = errors.New(".BTF.ext: a table is cut short or out of range")
+
+// Where the headers of .BTF and .BTF.ext give their own length, and the offset and length of each part.
+const (
+	headerLengthAt = 4
+	stringsAt      = 16
+	lineInfoAt     = 16
+	relocationsAt  = 24
+	maxHeaderSize  = 32
+)
+
+const minRecordSize, maxNameLength = 16, 4096
+
+// extTable is a part of .BTF.ext: for each code section, records that start with an instruction's offset.
+type extTable struct {
+	order      binary.ByteOrder
+	recordSize int
+	records    map[string][]byte
+	strings    []byte
+}
+
+// locate returns the bounds of a part within a section of some size. They are equal if the header is too old to have it.
+func locate(order binary.ByteOrder, header []byte, at int, size int64) (start, end int64, err error) {
+	if len(header) < relocationsAt {
+		return 0, 0, errDamagedExt
+	}
+	length := int64(order.Uint32(header[headerLengthAt:]))
+	if min(length, int64(len(header))) < int64(at)+8 {
+		return 0, 0, nil
+	}
+	start = length + int64(order.Uint32(header[at:]))
+	if end = start + int64(order.Uint32(header[at+4:])); end > size {
+		return 0, 0, errDamagedExt
+	}
+	return start, end, nil
+}
+
+// loadTable reads one part of .BTF.ext, and none of the others. It returns [ErrAbsent] if that is empty.
+func (i *Info) loadTable(at int) (*extTable, error) {
+	if !i.Present() || i.file.Section(".BTF.ext") == nil {
+		return nil, ErrAbsent
+	}
+	reader, header := i.file.Reader(i.file.Section(".BTF.ext")), make([]byte, maxHeaderSize)
+	n, _ := io.ReadFull(reader, header)
+	start, end, err := locate(i.file.ByteOrder, header[:n], at, reader.Size())
+	if err != nil {
+		return nil, err
+	} else if end-start <= 4 {
+		return nil, ErrAbsent
+	}
+	data := make([]byte, end-start)
+	if _, err := reader.ReadAt(data, start); err != nil {
+		return nil, err
+	}
+	if start, end, err = locate(i.file.ByteOrder, i.raw, stringsAt, int64(len(i.raw))); err != nil {
+		return nil, err
+	}
+	t := &extTable{order: i.file.ByteOrder, records: map[string][]byte{}, strings: i.raw[start:end]}
+	return t, t.index(data)
+}
+
+func (t *extTable) index(data []byte) error {
+	if t.recordSize = int(t.order.Uint32(data)); t.recordSize < minRecordSize || t.recordSize > len(data) {
+		return errDamagedExt
+	}
+	for data = data[4:]; len(data) >= 8; {
+		size := uint64(t.order.Uint32(data[4:])) * uint64(t.recordSize)
+		if size > uint64(len(data)-8) {
+			return errDamagedExt
+		}
+		t.records[t.text(t.order.Uint32(data))] = data[8 : 8+size]
+		data = data[8+size:]
+	}
+	return nil
+}
+
+func (t *extTable) text(offset uint32) string {
+	rest := t.strings[min(int(offset), len(t.strings)):]
+	text, _, _ := bytes.Cut(rest[:min(len(rest), maxNameLength)], []byte{0})
+	return string(text)
+}
+
+// Site is a byte of a code section.
+type Site struct {
+	Section string
+	Offset  uint64
+}
+
+// Patched returns the instructions that CO-RE has the loader rewrite. Of a damaged table it returns none.
+func (i *Info) Patched() map[Site]bool {
+	sites := map[Site]bool{}
+	if table, err := i.loadTable(relocationsAt); err == nil {
+		for section, records := range table.records {
+			for record := range slices.Chunk(records, table.recordSize) {
+				sites[Site{section, uint64(table.order.Uint32(record))}] = true
+			}
+		}
+	}
+	return sites
+}
