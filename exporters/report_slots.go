@@ -106,6 +106,9 @@ func (r *slotRows) fill() {
 		if beyond := slot.Size - slot.Within(r.function.Frame.Bytes()); slot.Base == model.BaseR10 && beyond > 0 {
 			notes = append(notes, fmt.Sprintf("%s not in the frame", quantity(beyond, "byte")))
 		}
+		if slot.InCaller {
+			notes = append(notes, "in the caller's frame")
+		}
 		r.addSlot(&slot, notes)
 		slots = slots[run:]
 	}

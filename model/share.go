@@ -24,7 +24,7 @@ func (f *Function) Shares() []Share {
 			}
 			bytes = min(bytes, left)
 		}
-		if bytes > 0 {
+		if bytes > 0 && !slot.InCaller {
 			shares = append(shares, Share{Kind: slot.Kind, Bytes: bytes, Slot: slot})
 			left -= bytes
 		}
@@ -41,8 +41,8 @@ func (f *Function) LeastFrame() Bytes {
 		return f.Frame.Bytes()
 	}
 	var total Bytes
-	for i := range f.Slots {
-		total += f.Slots[i].Size
+	for _, share := range f.Shares() {
+		total += share.Bytes
 	}
 	return total
 }

@@ -32,6 +32,8 @@ type Slot struct {
 	Occupants []Occupant `json:"occupants"`
 	// SizeUnknown says that Size is a lower bound, because only the start of an occupant is known.
 	SizeUnknown bool `json:"size_unknown,omitempty"`
+	// InCaller says that the slot is in the caller's frame, as an argument that is passed on the stack is.
+	InCaller bool `json:"in_caller,omitempty"`
 }
 
 // Largest returns the first of the slot's largest occupants, or nil if it has none.

@@ -8,7 +8,7 @@ import (
 )
 
 // slotsOf gathers the memory that the records mention, and joins ranges that overlap.
-func slotsOf(records []model.Record) []model.Slot {
+func slotsOf(records []model.Record, frame model.FrameSize) []model.Slot {
 	var places []model.Location
 	for _, record := range records {
 		for _, location := range record.Locations {
@@ -25,7 +25,7 @@ func slotsOf(records []model.Record) []model.Slot {
 	slots := []model.Slot{}
 	for _, place := range slices.Compact(places) {
 		if n := len(slots); n == 0 || slots[n-1].Base != place.Register || place.Offset >= slots[n-1].Offset.Add(slots[n-1].Size) {
-			slots = append(slots, model.Slot{Base: place.Register, Offset: place.Offset})
+			slots = append(slots, model.Slot{Base: place.Register, Offset: place.Offset, InCaller: inCaller(place, frame)})
 		}
 		occupy(&slots[len(slots)-1], place)
 	}
@@ -33,6 +33,15 @@ func slotsOf(records []model.Record) []model.Slot {
 		return cmp.Or(cmp.Compare(a.Base, b.Base), cmp.Compare(b.Offset, a.Offset))
 	})
 	return slots
+}
+
+// inCaller reports whether a place is known to lie above the frame. Only on x86-64 does the frame
+// pointer have a fixed place, just below the return address.
+func inCaller(place model.Location, frame model.FrameSize) bool {
+	if place.Register == "RSP" || place.Register == "SP" {
+		return frame != model.UnknownFrame && model.Bytes(place.Offset) >= frame.Bytes()
+	}
+	return place.Register == "RBP" && place.Offset > 0
 }
 
 func occupy(slot *model.Slot, place model.Location) {

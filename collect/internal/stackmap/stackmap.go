@@ -114,7 +114,7 @@ func convert(functions []described) []model.Function {
 			Section: f.section, Position: model.Position{File: f.unit},
 			Frame: f.frame, FullFrame: f.frame,
 			Calls: []model.Call{}, TailCalls: []model.TailCall{},
-			Slots: slotsOf(f.records), Records: f.records,
+			Slots: slotsOf(f.records, f.frame), Records: f.records,
 		}
 	}
 	return converted

@@ -98,7 +98,7 @@ func TestSlots(t *testing.T) {
 		{Locations: []model.Location{spill("RSP", 0, 8), object(-8), spill("RBP", -24, 4), {Kind: model.LocationRegister, Register: "RBX", Size: 8}}},
 	}
 	var got []string
-	for _, slot := range slotsOf(records) {
+	for _, slot := range slotsOf(records, model.UnknownFrame) {
 		got = append(got, fmt.Sprint(slot.Base, " ", slot.Offset, slot.Size, " ", slot.Kind, " ", slot.SizeUnknown, len(slot.Occupants)))
 	}
 	want := []string{
