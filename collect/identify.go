@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
+	"io"
 	"path"
 	"regexp"
 	"strings"
@@ -29,12 +30,14 @@ const elfMachineEnd = 20
 // nativeMagic starts PE, ar, and Mach-O in its 64-bit and universal forms.
 var nativeMagic = []string{"MZ", "!<arch>\n", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
 
+var bitcodeMagic = []string{"BC\xc0\xde", "\xde\xc0\x17\x0b"}
+
 // mistakes are the files that people give in place of an object.
 var mistakes = []struct {
 	magic []string
 	cause string
 }{
-	{[]string{"BC\xc0\xde", "\xde\xc0\x17\x0b"}, "LLVM bitcode, not a BPF object: compile it with `llc -march=bpf -filetype=obj`"},
+	{bitcodeMagic, "LLVM bitcode, not a BPF object: compile it with `llc -march=bpf -filetype=obj`"},
 	{[]string{"; ModuleID"}, "LLVM IR, not a BPF object: compile it with `llc -march=bpf -filetype=obj`"},
 	{[]string{"\x9f\xeb\x01", "\xeb\x9f\x01"}, "raw BTF, which holds types but no code: `bpfstack types` reads it"},
 	{[]string{"\x1f\x8b", "\x28\xb5\x2f\xfd", "\xfd7zXZ", "BZh", "PK\x03\x04"}, "compressed file, not a BPF object: unpack it first"},
@@ -76,7 +79,7 @@ func wantedFromFolder(file *input.File) bool {
 	case ".dwo", ".dwp":
 		return false // Split debug info has the header of an object, but no code.
 	case ".o":
-		if endsInELFHeader(file.Head) {
+		if endsInELFHeader(file.Head) || mayBeBPFBitcode(file) {
 			return true
 		}
 		// The names that libbpf's and bpf2go's builds give. Others may be native, whatever they are called.
@@ -87,6 +90,28 @@ func wantedFromFolder(file *input.File) bool {
 		}
 	}
 	return isBPF(file.Head)
+}
+
+// A bitcode file ends in a string table, which has LLVM's version and then the target.
+var (
+	nativeTriple = regexp.MustCompile(`-(unknown-|pc-|apple-|w64-|linux)`)
+	bpfTriple    = regexp.MustCompile(`\d\.\d+\.\d+(git|-rc\d+|-rust-[\d.]+-(stable|nightly|beta[\d.]*))?bpf`)
+)
+
+// bitcodeTail is how much of a bitcode file is searched for its target.
+const bitcodeTail = 1 << 20
+
+// mayBeBPFBitcode tells a BPF build that stopped short from a native one with link-time optimisation.
+func mayBeBPFBitcode(file *input.File) bool {
+	if !hasMagic(file.Head, bitcodeMagic...) {
+		return false
+	}
+	contents, err := file.Contents()
+	if err != nil {
+		return true
+	}
+	tail, err := io.ReadAll(io.NewSectionReader(contents, max(0, contents.Size()-bitcodeTail), bitcodeTail))
+	return err != nil || bpfTriple.Match(tail) || !nativeTriple.Match(tail)
 }
 
 func endsInELFHeader(head []byte) bool {

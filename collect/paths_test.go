@@ -81,7 +81,8 @@ func TestFolderSkipsOtherFilesButNamesDamagedObjects(t *testing.T) {
 	folder := folderOf(t, map[string]string{
 		"b/waste.o": waste, "a.bin": waste,
 		"cut.o": waste[:1000], "empty.o": "", "lfs_bpfel.o": "version https://git-lfs",
-		"main.o": asNative(waste), "lto.o": "BC\xc0\xde", "tool": "MZ" + waste, "waste.dwo": waste,
+		"main.o": asNative(waste), "cut_lto.o": "BC\xc0\xde", "lto.o": "BC\xc0\xde19.1.7x86_64-pc-linux-gnu",
+		"tool": "MZ" + waste, "waste.dwo": waste,
 		"waste.c": fixtureText(t, "waste.c"), "report.json": `{"schema": 1, "objects": [], "kernel": "6.12"}`, ".keep": "",
 	})
 	report := collect.Paths([]string{folder}, collect.Options{})
@@ -92,7 +93,7 @@ func TestFolderSkipsOtherFilesButNamesDamagedObjects(t *testing.T) {
 	for _, failure := range report.Unreadable {
 		got = append(got, "!"+filepath.Base(failure.Path))
 	}
-	if want := []string{"a.bin", "b/waste.o", "!cut.o", "!empty.o", "!lfs_bpfel.o"}; !slices.Equal(got, want) || report.Kernel != "" {
+	if want := []string{"a.bin", "b/waste.o", "!cut.o", "!cut_lto.o", "!empty.o", "!lfs_bpfel.o"}; !slices.Equal(got, want) || report.Kernel != "" {
 		t.Errorf("got %q for kernel %q, want %q", got, report.Kernel, want)
 	}
 }
