@@ -2,6 +2,7 @@ package budget
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/advice"
@@ -10,6 +11,10 @@ import (
 
 // advisers holds one kernel's adviser for each object that has needed one.
 type advisers map[*model.Object]*advice.Adviser
+
+func isAboutDepth(f Finding) bool {
+	return f.Rule == RuleMax || f.Rule == RuleWarn || f.Rule == RuleGrowth
+}
 
 // advise gives a program with findings its advice and plan, with their files placed in the repository.
 func (a advisers) advise(program *Program, c *candidate, kernel verifier.Kernel, locate Locator) {
@@ -20,6 +25,10 @@ func (a advisers) advise(program *Program, c *candidate, kernel verifier.Kernel,
 		a[c.object] = advice.New(c.object, kernel)
 	}
 	judged := *c.program
+	if !slices.ContainsFunc(program.Findings, isAboutDepth) {
+		// Advice follows the chains of the violations and this one, which then bears on no finding.
+		judged.Chain = model.Chain{}
+	}
 	a[c.object].Advise(&judged)
 	program.Advice, program.Plan = judged.Advice, judged.Plan
 	lists := [][]model.Advice{program.Advice}

@@ -217,3 +217,28 @@ func TestFindingsNameWhatCounts(t *testing.T) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 }
+
+func TestAdviceBearsOnTheFindings(t *testing.T) {
+	holding := func(name string, size model.Bytes, callees ...model.FunctionID) model.Function {
+		f := model.Function{Name: name, ID: model.FunctionID(name), FullFrame: model.FrameSize(size)}
+		occupant := model.Occupant{Name: "in_" + name, Kind: model.KindVariable, Offset: model.Offset(-size), Size: size}
+		f.Slots = []model.Slot{{Base: model.BaseR10, Offset: occupant.Offset, Size: size, Kind: occupant.Kind, Occupants: []model.Occupant{occupant}}}
+		for _, callee := range callees {
+			f.Calls = append(f.Calls, model.Call{Callee: callee, Kind: model.CallDirect})
+		}
+		return f
+	}
+	o := object("a.o", 8)
+	o.Functions = []model.Function{holding("p0", 8, "front", "heavy"), holding("front", 264, "jump"), holding("heavy", 400), holding("jump", 8)}
+	o.Functions[3].TailCalls = []model.TailCall{{Unresolved: true}}
+	// The tail call is behind front, and the depth is that of heavy.
+	for limit, wantHeavy := range map[string]bool{"512": false, "400": true} {
+		advised := map[model.FunctionID]bool{}
+		for _, advice := range check(t, reportOf(o), Policy{Max: budgets(limit)}).Programs[0].Advice {
+			advised[advice.Function] = true
+		}
+		if !advised["front"] || advised["heavy"] != wantHeavy {
+			t.Errorf("with a budget of %s, the advice is for %v", limit, advised)
+		}
+	}
+}

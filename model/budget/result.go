@@ -45,7 +45,7 @@ type Program struct {
 	Warn     *model.Bytes `json:"warn,omitempty"`
 	Baseline *model.Bytes `json:"baseline,omitempty"`
 	Findings []Finding    `json:"findings"`
-	// Advice is that of a program with findings, and otherwise empty.
+	// Advice is what bears on the findings.
 	Advice []model.Advice `json:"advice"`
 	// Plan is nil unless the kernel rejects the program.
 	Plan *model.Plan `json:"plan,omitempty"`
