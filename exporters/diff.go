@@ -62,12 +62,17 @@ type diffView struct {
 func diffDocument(result *diff.Result, options Options, shown int) *table.Document {
 	changes := allChanges(result)
 	explained := slices.DeleteFunc(slices.Clone(changes[:shown]), func(change diff.Change) bool {
-		return len(change.Causes) == 0 || change.Status != diff.Changed && !change.NewlyRejected()
+		return len(change.Causes)+len(change.Breaches) == 0 || change.Status != diff.Changed && !change.NewlyRejected()
 	})
 	var files []string
 	for _, change := range explained {
 		for _, cause := range change.Causes {
 			files = append(files, cause.File)
+		}
+		for _, breach := range change.Breaches {
+			for _, cause := range breach.Causes {
+				files = append(files, cause.File)
+			}
 		}
 	}
 	v := &diffView{limits: limitsFor(options), sources: newShortPaths(slices.Values(files)), severalObjects: result.Objects > 1}
@@ -78,7 +83,7 @@ func diffDocument(result *diff.Result, options Options, shown int) *table.Docume
 	v.addChanges("Program", result.Programs[:min(shown, len(result.Programs))])
 	v.addChanges("Function", result.Functions[:max(0, shown-len(result.Programs))])
 	for _, change := range explained {
-		v.addCauses(change)
+		v.addExplanation(change)
 	}
 	if cut := len(changes) - shown; cut > 0 {
 		v.Note(table.Plain, fmt.Sprintf("Cut to fit a comment: the least grave %d of %d changes. Add --all for every one.", cut, len(changes)))
@@ -195,16 +200,29 @@ func changeNote(change diff.Change) string {
 	return strings.Join(notes, "; ")
 }
 
-func (v *diffView) addCauses(change diff.Change) {
+func (v *diffView) addExplanation(change diff.Change) {
 	title := changeLabel(change)
 	if v.severalObjects {
 		title += " in " + change.Object
 	}
-	v.Subheading(fmt.Sprintf("%s: %+d bytes", title, change.Bytes))
+	if len(change.Causes) > 0 {
+		v.Subheading(fmt.Sprintf("%s: %+d bytes", title, change.Bytes))
+		v.addCauses(change.Causes)
+	}
+	for _, breach := range change.Breaches {
+		v.Subheading(fmt.Sprintf("%s: breaks %s along %s", title, breach.Rule, abridge(breach.Chain, chainArrow, mostChainSteps)))
+		v.addCauses(breach.Causes)
+	}
+}
+
+func (v *diffView) addCauses(causes []diff.Cause) {
 	rows := table.New(table.Right("Bytes"), table.Left("Cause"), table.Left("Source").Optional())
-	rest := change.Bytes
-	for i, cause := range change.Causes {
-		if left := len(change.Causes) - i; i >= v.limits.items && left > 1 {
+	var rest model.Bytes
+	for _, cause := range causes {
+		rest += cause.Bytes
+	}
+	for i, cause := range causes {
+		if left := len(causes) - i; i >= v.limits.items && left > 1 {
 			rows.Add(signedBytes(rest), table.Textf("%d smaller causes (--all lists them)", left).With(table.Faint))
 			break
 		}

@@ -41,3 +41,12 @@ func TestShortenedCausesStillAddUp(t *testing.T) {
 	wantLines(t, exportAs(t, DiffFormats(), "text", grownPrograms(1, 10), Options{}),
 		`: \+80 bytes\nBYTES.*\n( +\+8 .*\n){6} +\+32 +4 smaller causes`)
 }
+
+func TestBreachesStandApartFromTheDepth(t *testing.T) {
+	result := grownPrograms(1, 0)
+	result.Programs[0].Breaches = []diff.Breach{{
+		Rule: model.RuleTailCallStack, Chain: []string{"p", "jump"}, Causes: []diff.Cause{{Kind: "variable", Bytes: 160, Message: "a grew"}},
+	}}
+	wantLines(t, exportAs(t, DiffFormats(), "text", result, Options{}), `: breaks tail-call-stack along p → jump\nBYTES.*\n +\+160 +a grew`)
+	wantLines(t, exportAs(t, DiffFormats(), "csv", result, Options{}), `,0,variable,,,,,a grew,tail-call-stack,\+160`)
+}

@@ -39,6 +39,8 @@ type Object struct {
 	// RelativePath is the path below the folder that was given, with forward slashes,
 	// or the base name of a file that was given itself.
 	RelativePath string `json:"relative_path"`
+	// InFolder says that the object was found by searching a folder.
+	InFolder bool `json:"in_folder,omitempty"`
 	// Warnings say what could not be worked out, and how to get it.
 	Warnings []string `json:"warnings"`
 	// Notes are facts about the file as a whole.

@@ -23,6 +23,7 @@ type checker struct {
 
 	kernels, max, warn []string
 	baseline           string
+	maxGrowth          string
 	sourceRoot         string
 }
 
@@ -51,7 +52,7 @@ No programs, a glob that matches none and an unreadable input are status 2.`,
 	flags.StringArrayVar(&c.max, "max", nil, "fail a program that is deeper than `[GLOB=]BUDGET`; may repeat")
 	flags.StringArrayVar(&c.warn, "warn", nil, "warn of a program that is deeper than `[GLOB=]BUDGET`; may repeat")
 	flags.StringVar(&c.baseline, "baseline", "", "compare with `FILE`: a saved report, an object or a folder")
-	flags.Int64Var((*int64)(&c.policy.MaxGrowth), "max-growth", 0, "fail a program that is more than `BYTES` deeper than in the baseline (default 0)")
+	flags.StringVar(&c.maxGrowth, "max-growth", "", "fail a program that is more than `BYTES` deeper than in the baseline (default 0)")
 	flags.BoolVar(&c.policy.AllowUnknown, "allow-unknown", false, "only warn of a depth that cannot be bounded")
 	flags.StringVar(&c.sourceRoot, "source-root", "", "give source paths relative to `DIR` (default: the enclosing git checkout, or else the current folder)")
 	flags.BoolVar(&c.options.All, "all", false, "shorten no list in text and Markdown")
@@ -99,14 +100,19 @@ func (c *checker) completePolicy(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 
+	if cmd.Flags().Changed("max-growth") {
+		var err error
+		if c.policy.MaxGrowth, err = budget.ParseBytes(c.maxGrowth); err != nil {
+			return fmt.Errorf("--max-growth: %w", err)
+		}
+	}
+
 	// An empty value is most likely a shell variable that was never set, and must not loosen the check.
 	switch given := cmd.Flags().Changed; {
 	case given("kernel") && len(c.kernels) == 0:
 		return errors.New("--kernel needs a version")
 	case c.baseline == "" && (given("baseline") || given("max-growth")):
 		return errors.New("growth is measured from --baseline FILE, which is missing")
-	case c.policy.MaxGrowth < 0:
-		return errors.New("--max-growth cannot be negative")
 	case c.baseline == standardStream && slices.Contains(paths, standardStream):
 		return errors.New("standard input cannot be both the baseline and an input")
 	case c.baseline == "":

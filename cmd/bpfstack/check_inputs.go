@@ -67,7 +67,7 @@ func (in *lazyInputs) addDetail(wanted map[string]bool) bool {
 	in.cmd.SetIn(&in.stdin)
 	for _, full := range in.loader.read(in.cmd, sources, collect.Options{}).Objects {
 		if object := bare[full.Path]; object != nil {
-			full.RelativePath = object.RelativePath
+			full.RelativePath, full.InFolder = object.RelativePath, object.InFolder
 			*object = full
 		}
 	}

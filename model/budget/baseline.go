@@ -2,19 +2,26 @@ package budget
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/pairing"
 )
 
-// pairWithBaseline sets each candidate's counterpart. A program that has none is new.
-func pairWithBaseline(report, baseline *model.Report, all []*candidate) error {
+// pairWithBaseline sets each chosen program's counterpart. One that has none is new, which only
+// a whole baseline can show.
+func pairWithBaseline(report, baseline *model.Report, chosen []*candidate) error {
+	pairs, err := pairing.Objects(baseline, report)
+	if err != nil {
+		return err
+	}
 	type key struct {
 		object *model.Object
 		id     model.FunctionID
 	}
 	before := map[key]*model.Program{}
-	for _, pair := range pairing.Objects(baseline.Objects, report.Objects) {
+	for _, pair := range pairs {
 		if pair.Before == nil {
 			continue
 		}
@@ -22,12 +29,14 @@ func pairWithBaseline(report, baseline *model.Report, all []*candidate) error {
 			before[key{pair.After, program.ID}] = &pair.Before.Programs[i]
 		}
 	}
-	paired := false
-	for _, c := range all {
+	for _, c := range chosen {
 		c.before = before[key{c.object, c.program.ID}]
-		paired = paired || c.before != nil
+		if c.before == nil && baseline.Omitted.Programs > 0 {
+			return fmt.Errorf("the baseline is narrowed and lacks %s in %s, which may have grown: "+
+				"save it without --program and --top, or check only the programs that it holds", c.function.Label(), c.object.Path)
+		}
 	}
-	if !paired {
+	if !slices.ContainsFunc(chosen, func(c *candidate) bool { return c.before != nil }) {
 		return errors.New("the baseline has none of these programs: objects pair up by their path below the folder given")
 	}
 	return nil

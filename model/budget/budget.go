@@ -49,6 +49,15 @@ func Parse(text string) (Budget, error) {
 	return b, nil
 }
 
+// ParseBytes reads a number of bytes as [Parse] does.
+func ParseBytes(text string) (model.Bytes, error) {
+	b, err := Parse(text)
+	if err != nil || b.relative || b.glob != "" {
+		return 0, fmt.Errorf("%q is not a number of bytes, such as 32", text)
+	}
+	return model.Bytes(b.amount), nil
+}
+
 // bytes returns the greatest depth that passes.
 func (b Budget) bytes(limit model.Bytes) model.Bytes {
 	if b.relative {

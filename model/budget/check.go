@@ -58,7 +58,7 @@ func Check(report *model.Report, policy Policy) (*Result, error) {
 		return nil, err
 	}
 	if policy.Baseline != nil {
-		if err := pairWithBaseline(report, policy.Baseline, all); err != nil {
+		if err := pairWithBaseline(report, policy.Baseline, chosen); err != nil {
 			return nil, err
 		}
 	}

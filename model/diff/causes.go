@@ -20,7 +20,10 @@ func explain(before, after subject) []Cause {
 	for _, id := range ids {
 		causes = append(causes, explainFunction(before.part(id), after.part(id))...)
 	}
-	causes = slices.DeleteFunc(causes, func(cause Cause) bool { return cause.Bytes == 0 })
+	return largestFirst(slices.DeleteFunc(causes, func(cause Cause) bool { return cause.Bytes == 0 }))
+}
+
+func largestFirst(causes []Cause) []Cause {
 	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(max(b.Bytes, -b.Bytes), max(a.Bytes, -a.Bytes)) })
 	return causes
 }
@@ -44,9 +47,8 @@ func (s subject) part(id model.FunctionID) part {
 	}
 	p.step, p.site = s.steps[at], p.function.Position
 	if at > 0 {
-		calls := s.find(s.steps[at-1].Function).Calls
-		if i := slices.IndexFunc(calls, func(call model.Call) bool { return call.Callee == id }); i >= 0 {
-			p.site = calls[i].Position
+		if call := callTo(s.find(s.steps[at-1].Function), id); call != nil {
+			p.site = call.Position
 		}
 	}
 	return p
@@ -65,7 +67,7 @@ func explainFunction(before, after part) []Cause {
 	var causes []Cause
 	rest := after.step.Counted - before.step.Counted
 	if before.function != nil && after.function != nil {
-		causes = explainFrame(after.function, before.side.ledger(before.function), after.side.ledger(after.function))
+		causes = explainFrame(before, after)
 		rest -= after.function.LeastFrame() - before.function.LeastFrame()
 	}
 	switch {
@@ -100,15 +102,51 @@ func (p part) moved(bytes model.Bytes, how string, private bool, howIfPrivate st
 	return Cause{Kind: CauseCall, Function: p.function.ID, Subject: p.function.Label(), Bytes: bytes, Position: p.site, Message: message}
 }
 
-func explainFrame(function *model.Function, before, after ledger) []Cause {
+// lacksNames reports whether the function's variables may be passing for something else.
+// An object always warns of missing debug info.
+func (p part) lacksNames() bool {
+	if p.function.LeastFrame() == 0 {
+		return false
+	}
+	for key := range p.side.ledger(p.function) {
+		if key.kind == model.KindVariable && key.subject != "" {
+			return false
+		}
+	}
+	return len(p.side.Warnings) > 0 || len(p.function.Slots) == 0
+}
+
+// explainBlindly takes a frame as a whole, since slots with names cannot be matched to slots without.
+func explainBlindly(before, after part) []Cause {
+	from, to := before.function.LeastFrame(), after.function.LeastFrame()
+	if from == to {
+		return nil
+	}
+	nameless := "new"
+	if before.lacksNames() {
+		nameless = "old"
+	}
+	return []Cause{{
+		Kind: CauseKind(model.KindUnknown), Function: after.function.ID, Bytes: to - from, Position: after.function.Position,
+		Message: fmt.Sprintf("the frame of %s %s (the %s side has no names to compare)", after.function.Label(), trend(from, to), nameless),
+	}}
+}
+
+// explainFrame returns causes that add up to the change in a frame that both sides have.
+func explainFrame(was, is part) []Cause {
+	if was.lacksNames() != is.lacksNames() && min(was.function.LeastFrame(), is.function.LeastFrame()) > 0 {
+		return explainBlindly(was, is)
+	}
+	function, before, after := is.function, was.side.ledger(was.function), is.side.ledger(is.function)
+	changes := netChanges(before, after)
 	var causes []Cause
 	for _, key := range accounts(before, after) {
-		old, current := before[key], after[key]
-		if old.bytes == current.bytes {
+		if changes[key] == 0 {
 			continue
 		}
+		old, current := before[key], after[key]
 		cause := Cause{
-			Kind: CauseKind(key.kind), Function: function.ID, Subject: key.subject, Bytes: current.bytes - old.bytes,
+			Kind: CauseKind(key.kind), Function: function.ID, Subject: key.subject, Bytes: changes[key],
 			Position: function.Position, Message: describe(key, old, current, function.Label()),
 		}
 		if occupant := cmp.Or(current.largest, old.largest); key.subject != "" && occupant.File != "" {
@@ -119,14 +157,15 @@ func explainFrame(function *model.Function, before, after ledger) []Cause {
 	return causes
 }
 
-func describe(key account, old, current balance, function string) string {
-	trend := func(from, to model.Bytes) string {
-		verb := "grew"
-		if to < from {
-			verb = "shrank"
-		}
-		return fmt.Sprintf("%s from %d to %d bytes", verb, from, to)
+func trend(from, to model.Bytes) string {
+	verb := "grew"
+	if to < from {
+		verb = "shrank"
 	}
+	return fmt.Sprintf("%s from %d to %d bytes", verb, from, to)
+}
+
+func describe(key account, old, current balance, function string) string {
 	if key.kind != model.KindVariable || key.subject == "" {
 		return fmt.Sprintf("%s in %s %s", key.plural(), function, trend(old.bytes, current.bytes))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/pairing"
 	"github.com/bpfstack/bpfstack/model/narrow"
+	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
 // Compare returns what changed from before to after. Both must have been judged for the same kernel.
@@ -32,9 +33,18 @@ func Compare(before, after *model.Report, globs ...string) (*Result, error) {
 			return !wanted
 		})
 	}
-	for _, pair := range pairing.Objects(before.Objects, after.Objects) {
+	pairs, err := pairing.Objects(before, after)
+	if err != nil {
+		return nil, err
+	}
+	// Reports without programs name no kernel, and need none.
+	kernel, err := verifier.ParseKernel(cmp.Or(after.Kernel, verifier.DefaultKernel.String()))
+	if err != nil {
+		return nil, err
+	}
+	for _, pair := range pairs {
 		result.Objects++
-		old, current := newSide(pair.Before), newSide(pair.After)
+		old, current := newSide(pair.Before, kernel), newSide(pair.After, kernel)
 		path := cmp.Or(pair.After, pair.Before).RelativePath
 		if len(old.Programs)+len(current.Programs) > 0 {
 			result.compare(&result.Programs, path, choose(old.programs()), choose(current.programs()))
@@ -71,9 +81,11 @@ func (r *Result) compare(changes *[]Change, path string, before, after []subject
 	}
 	add := func(status Status, old, current subject) {
 		function := cmp.Or(current.function, old.function)
+		causes := explain(settleTies(old, current))
 		*changes = append(*changes, Change{
 			Object: path, Name: function.ID, Demangled: function.Demangled, Status: status,
-			Old: old.state, New: current.state, Bytes: current.depth() - old.depth(), Causes: explain(old, current),
+			Old: old.state, New: current.state, Bytes: current.depth() - old.depth(),
+			Causes: causes, Breaches: explainBreaches(old, current, causes),
 		})
 	}
 	for _, current := range after {

@@ -74,14 +74,17 @@ func program(functions ...model.Function) *model.Report {
 	for _, callee := range functions[1:] {
 		functions[0].Calls = append(functions[0].Calls, model.Call{Callee: callee.ID, Kind: model.CallDirect})
 	}
-	report := &model.Report{Objects: []model.Object{{Programs: []model.Program{{ID: functions[0].ID}}, Functions: functions}}}
-	verifier.Judge(report, verifier.DefaultKernel)
-	return report
+	return graph(functions...)
 }
 
 func TestCauses(t *testing.T) {
 	spill := []model.Occupant{{Kind: model.KindSpill, Size: 8}}
-	base := frame("main", variable("a", 32))
+	base, wider := frame("main", variable("a", 32)), frame("main", variable("a", 64))
+	f, g, h := frame("f", variable("v", 128)), frame("g", variable("v", 128)), frame("h", variable("v", 64))
+	nameless := frame("main", []model.Occupant{{Kind: model.KindTemporary, Size: 32}})
+	sharing := func(first string, size model.Bytes, second []model.Occupant) *model.Report {
+		return program(frame("main", variable(first, size, second...)))
+	}
 	for name, test := range map[string]struct {
 		before, after *model.Report
 		want          []string
@@ -98,6 +101,27 @@ func TestCauses(t *testing.T) {
 				"-96 left left the chain (largest variable: l, 96 bytes)",
 				"+64 right joined the chain (largest variable: r, 192 bytes)",
 			},
+		},
+		"chains tie on both sides": {program(base, f, g), program(wider, g, f), []string{"+32 a in main grew from 32 to 64 bytes"}},
+		"chains tie on the new side": {
+			program(base, frame("g", variable("v", 96)), f), program(wider, g, f), []string{"+32 a in main grew from 32 to 64 bytes"},
+		},
+		"a call comes in front of one of two equal chains": {
+			program(base, f, g, h), program(base, f, g, calling(h, "g")), []string{"+64 h joined the chain (largest variable: v, 64 bytes)"},
+		},
+		"a variable outgrows the one that it shares with": {
+			sharing("a", 96, variable("b", 64)), sharing("b", 128, variable("a", 96)), []string{"+32 b in main grew from 64 to 128 bytes"},
+		},
+		"a variable shrinks below the one that it shares with": {
+			sharing("b", 128, variable("a", 96)), sharing("a", 96, variable("b", 64)), []string{"-32 b in main shrank from 128 to 64 bytes"},
+		},
+		"the larger of two sharers goes": {sharing("b", 128, variable("a", 32)), program(base), []string{"-96 b in main is gone"}},
+		"one side has no names": {
+			stripped(program(nameless)), program(wider),
+			[]string{"+32 the frame of main grew from 32 to 64 bytes (the old side has no names to compare)"},
+		},
+		"a temporary becomes a variable": {
+			program(nameless), program(wider), []string{"+64 a in main appeared", "-32 temporaries in main shrank from 32 to 0 bytes"},
 		},
 		"a slot is no longer shared": {
 			program(frame("main", variable("b", 64, variable("a", 64)...))), program(frame("main", variable("b", 64), variable("a", 64))),
@@ -146,5 +170,66 @@ func TestLosingTheBoundIsAChange(t *testing.T) {
 	changes := compare(t, program(frame("main", variable("a", 32))), program(unbounded)).Programs
 	if len(changes) != 1 || changes[0].Bytes != 0 || !changes[0].New.LowerBound || changes[0].New.Verdict != model.Undecided {
 		t.Errorf("got %+v", changes)
+	}
+}
+
+func calling(function model.Function, callees ...model.FunctionID) model.Function {
+	for _, callee := range callees {
+		function.Calls = append(function.Calls, model.Call{Callee: callee, Kind: model.CallDirect})
+	}
+	return function
+}
+
+// graph is a report in which the first function is the program.
+func graph(functions ...model.Function) *model.Report {
+	report := &model.Report{Objects: []model.Object{{Programs: []model.Program{{ID: functions[0].ID}}, Functions: functions}}}
+	verifier.Judge(report, verifier.DefaultKernel)
+	return report
+}
+
+func stripped(report *model.Report) *model.Report {
+	report.Objects[0].Warnings = []string{"no DWARF"}
+	return report
+}
+
+func TestBreaches(t *testing.T) {
+	root, heavy, jump := frame("main", variable("a", 32)), frame("heavy", variable("z", 416)), frame("jump")
+	jump.TailCalls = []model.TailCall{{Unresolved: true}}
+	front := func(size model.Bytes) model.Function { return calling(frame("front", variable("f", size)), "jump") }
+	both := calling(root, "front", "heavy")
+	for name, test := range map[string]struct {
+		before, after *model.Report
+		want          []string
+	}{
+		"growth in front of a tail call": {
+			graph(both, heavy, front(96), jump), graph(both, heavy, front(256), jump),
+			[]string{"tail-call-stack [main front jump] +160 f in front grew from 96 to 256 bytes"},
+		},
+		"a new frame in front of it": {
+			graph(calling(root, "jump", "heavy"), heavy, jump), graph(both, heavy, front(256), jump),
+			[]string{
+				"tail-call-stack [main front jump] +256 front joined the chain (largest variable: f, 256 bytes)",
+				"tail-call-stack [main front jump] +0 front now calls jump",
+			},
+		},
+		"a new tail call": {
+			graph(both, heavy, front(256), frame("jump")), graph(both, heavy, front(256), jump),
+			[]string{"tail-call-stack [main front jump] +0 jump now makes a tail call"},
+		},
+		"recursion": {
+			graph(calling(root, "heavy"), heavy), graph(calling(root, "heavy"), calling(heavy, "heavy")),
+			[]string{"recursion [main heavy heavy] +0 heavy now calls heavy"},
+		},
+		"what the depth's causes say is not repeated": {graph(root), graph(frame("main", variable("a", 544))), nil},
+	} {
+		var got []string
+		for _, breach := range compare(t, test.before, test.after).Programs[0].Breaches {
+			for _, cause := range breach.Causes {
+				got = append(got, fmt.Sprintf("%s %s %+d %s", breach.Rule, breach.Chain, cause.Bytes, cause.Message))
+			}
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%s:\ngot  %q\nwant %q", name, got, test.want)
+		}
 	}
 }

@@ -40,6 +40,8 @@ type balance struct {
 	bytes model.Bytes
 	// largest is the account's largest occupant, or nil.
 	largest *model.Occupant
+	// host pays for the slot of that occupant, and may be the account itself.
+	host account
 }
 
 // ledger divides a frame among accounts. The bytes add up to the frame.
@@ -51,13 +53,13 @@ func newLedger(function *model.Function) ledger {
 		for i := range slot.Occupants {
 			occupant := &slot.Occupants[i]
 			if key := accountOf(occupant); l[key].largest == nil || occupant.Size > l[key].largest.Size {
-				l[key] = balance{largest: occupant}
+				l[key] = balance{largest: occupant, host: payer(model.Share{Slot: &slot})}
 			}
 		}
 	}
 	for _, share := range function.Shares() {
 		key := payer(share)
-		l[key] = balance{l[key].bytes + share.Bytes, l[key].largest}
+		l[key] = balance{l[key].bytes + share.Bytes, l[key].largest, l[key].host}
 	}
 	return l
 }
@@ -71,6 +73,34 @@ func payer(share model.Share) account {
 		return cmp.Or(cmp.Compare(b.Size, a.Size), accountOf(&a).compare(accountOf(&b)))
 	})
 	return accountOf(&largest)
+}
+
+// netChanges returns what each account adds to the frame. Where a shared slot passes from one payer to
+// another, only the difference is a change, and it goes to the one that paid more.
+func netChanges(before, after ledger) map[account]model.Bytes {
+	keys := accounts(before, after)
+	changes := make(map[account]model.Bytes, len(keys))
+	for _, key := range keys {
+		changes[key] = after[key].bytes - before[key].bytes
+	}
+	settled := map[account]bool{}
+	for _, sides := range [][2]ledger{{after, before}, {before, after}} {
+		here, there := sides[0], sides[1]
+		for _, guest := range keys {
+			host := here[guest].host
+			passed := here[guest].bytes == 0 && there[guest].bytes > 0 && here[host].bytes > 0 && there[host].bytes == 0
+			if !passed || settled[guest] || settled[host] {
+				continue
+			}
+			larger, smaller := host, guest
+			if there[guest].bytes > here[host].bytes {
+				larger, smaller = guest, host
+			}
+			changes[larger], changes[smaller] = changes[larger]+changes[smaller], 0
+			settled[guest], settled[host] = true, true
+		}
+	}
+	return changes
 }
 
 // accounts returns those of either ledger, in a fixed order.

@@ -46,6 +46,18 @@ type Change struct {
 	// Bytes is the new depth less the old, where a missing side is 0. The Causes add up to it.
 	Bytes  model.Bytes `json:"bytes"`
 	Causes []Cause     `json:"causes"`
+	// Breaches explain the newly broken rules that Causes do not.
+	Breaches []Breach `json:"breaches"`
+}
+
+// Breach says what changed along the chain that breaks a rule.
+type Breach struct {
+	Rule model.Rule `json:"rule"`
+	// Chain holds the names to show to people.
+	Chain []string `json:"chain"`
+	// Causes count the bytes that the rule looks at, which are no part of the change in depth.
+	// A new call is a cause even where it adds none.
+	Causes []Cause `json:"causes"`
 }
 
 // State is one side of a [Change]. The fields mean what they do in a [model.Program].
@@ -66,7 +78,7 @@ type CauseKind string
 
 // The kinds of cause that are not a kind of slot.
 const (
-	// CauseCall is a function that joined or left the worst chain.
+	// CauseCall is a function that joined or left the chain, or a new call on that of a [Breach].
 	CauseCall CauseKind = "call"
 	// CauseRounding is a change in what the kernel adds to a frame by rounding it up.
 	CauseRounding CauseKind = "rounding"

@@ -1,20 +1,26 @@
 package diff
 
-import "github.com/bpfstack/bpfstack/model"
+import (
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/verifier"
+)
 
 // side is one object of a pair.
 type side struct {
 	*model.Object
+	kernel  verifier.Kernel
 	byID    map[model.FunctionID]*model.Function
 	ledgers map[model.FunctionID]ledger
 }
 
 // newSide takes nil as an empty object.
-func newSide(object *model.Object) *side {
+func newSide(object *model.Object, kernel verifier.Kernel) *side {
 	if object == nil {
 		object = &model.Object{}
 	}
-	return &side{object, object.FunctionsByID(), map[model.FunctionID]ledger{}}
+	return &side{object, kernel, object.FunctionsByID(), map[model.FunctionID]ledger{}}
 }
 
 // ledger draws a function up once, however many programs call it.
@@ -25,12 +31,44 @@ func (s *side) ledger(function *model.Function) ledger {
 	return s.ledgers[function.ID]
 }
 
+// reach returns a function and all that it calls, callees first.
+func (s *side) reach(from *model.Function) []*model.Function {
+	var order []*model.Function
+	seen := map[*model.Function]bool{}
+	var visit func(*model.Function)
+	visit = func(function *model.Function) {
+		if function == nil || seen[function] {
+			return
+		}
+		seen[function] = true
+		for _, call := range function.Calls {
+			visit(s.byID[call.Callee])
+		}
+		order = append(order, function)
+	}
+	visit(from)
+	return order
+}
+
+// callTo returns nil if the caller is nil or makes no such call.
+func callTo(caller *model.Function, callee model.FunctionID) *model.Call {
+	if caller == nil {
+		return nil
+	}
+	if at := slices.IndexFunc(caller.Calls, func(call model.Call) bool { return call.Callee == callee }); at >= 0 {
+		return &caller.Calls[at]
+	}
+	return nil
+}
+
 // subject is a program, or a function taken as a chain of one step. The zero value is one that is absent.
 type subject struct {
 	side     *side
 	function *model.Function
-	state    *State
-	steps    []model.Step
+	// program is nil for a function.
+	program *model.Program
+	state   *State
+	steps   []model.Step
 }
 
 func (s subject) depth() model.Bytes {
@@ -50,7 +88,7 @@ func (s subject) find(id model.FunctionID) *model.Function {
 
 func (s *side) programs() []subject {
 	var subjects []subject
-	for _, program := range s.Programs {
+	for i, program := range s.Programs {
 		state := &State{
 			Depth: program.Depth, LowerBound: len(program.Unknowns) > 0, Verdict: program.Verdict,
 			Violations: []model.Rule{}, Chain: append([]string{}, program.Names...),
@@ -59,7 +97,7 @@ func (s *side) programs() []subject {
 		for _, violation := range program.Violations {
 			state.Violations = append(state.Violations, violation.Rule)
 		}
-		subjects = append(subjects, subject{s, s.byID[program.ID], state, program.Steps})
+		subjects = append(subjects, subject{s, s.byID[program.ID], &s.Programs[i], state, program.Steps})
 	}
 	return subjects
 }
@@ -70,7 +108,7 @@ func (s *side) functions() []subject {
 		function := &s.Functions[i]
 		frame := function.LeastFrame()
 		state := &State{Depth: frame, LowerBound: function.Unbounded(), Violations: []model.Rule{}, Chain: []string{function.Name}}
-		subjects = append(subjects, subject{s, function, state, []model.Step{{Function: function.ID, Frame: frame, Counted: frame}}})
+		subjects = append(subjects, subject{s, function, nil, state, []model.Step{{Function: function.ID, Frame: frame, Counted: frame}}})
 	}
 	return subjects
 }

@@ -56,7 +56,10 @@ func (r Reader) Read(paths []string) *model.Report {
 			continue
 		}
 		seen[e.identity()] = true
-		report.Objects = append(report.Objects, part.Objects...)
+		for _, object := range part.Objects {
+			object.InFolder = object.InFolder || e.folder != ""
+			report.Objects = append(report.Objects, object)
+		}
 		report.Unreadable = append(report.Unreadable, part.Unreadable...)
 		report.Omitted.Objects += part.Omitted.Objects
 		report.Omitted.Programs += part.Omitted.Programs
