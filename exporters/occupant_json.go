@@ -19,16 +19,21 @@ func (b *jsonBuffer) occupant(o *model.Occupant) {
 	b.number(`,"size":`, int64(o.Size))
 	b.optionalText(`,"type":`, o.Type)
 	b.optionalNumber(`,"layout":`, int(o.Layout))
+	b.flag(`,"holds_pointer":true`, o.HoldsPointer)
+	b.flag(`,"copied_in":true`, o.CopiedIn)
+	b.flag(`,"copied_out":true`, o.CopiedOut)
+	if o.Block != (model.Block{}) {
+		b.number(`,"block":{"number":`, int64(o.Block.Number))
+		b.number(`,"last":`, int64(o.Block.Last))
+		b.WriteByte('}')
+	}
 	b.position(o.Position)
 	optionalList(b, `,"inlined":[`, o.Inlined, func(call *model.InlinedCall) {
 		b.text(`{"function":`, call.Function)
 		b.position(call.Position)
 	})
-	optionalList(b, `,"feeds":[`, o.Feeds, func(feed *model.Feed) {
-		b.text(`{"callee":`, feed.Callee)
-		b.number(`,"argument":`, int64(feed.Argument))
-		b.optionalText(`,"map":`, feed.Map)
-	})
+	optionalList(b, `,"feeds":[`, o.Feeds, b.feed)
+	optionalList(b, `,"reaches":[`, o.Reaches, b.feed)
 	b.WriteString(`,"live":[`)
 	for i, live := range o.Live {
 		if i > 0 {
@@ -39,10 +44,21 @@ func (b *jsonBuffer) occupant(o *model.Occupant) {
 		b.WriteByte(']')
 	}
 	b.WriteByte(']')
-	if o.LiveUncertain {
-		b.WriteString(`,"live_uncertain":true`)
-	}
+	b.flag(`,"live_uncertain":true`, o.LiveUncertain)
 	b.WriteByte('}')
+}
+
+func (b *jsonBuffer) feed(feed *model.Feed) {
+	b.text(`{"callee":`, feed.Callee)
+	b.number(`,"argument":`, int64(feed.Argument))
+	b.optionalText(`,"map":`, feed.Map)
+	b.optionalNumber(`,"size":`, int(feed.Size))
+}
+
+func (b *jsonBuffer) flag(field string, set bool) {
+	if set {
+		b.WriteString(field)
+	}
 }
 
 func (b *jsonBuffer) position(p model.Position) {

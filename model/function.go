@@ -40,6 +40,8 @@ type Function struct {
 	Slots []Slot `json:"slots"`
 	// OffsetsInferred says that the variables' offsets rest on a frame size that the object does not record.
 	OffsetsInferred bool `json:"offsets_inferred,omitempty"`
+	// Unoptimized says that the function was compiled as with -O0.
+	Unoptimized bool `json:"unoptimized,omitempty"`
 	// Peak is nil where lifetimes are not known.
 	Peak *Peak `json:"peak,omitempty"`
 	// Records are the places at which the compiler describes the frame to a runtime.

@@ -17,6 +17,10 @@ type Layout struct {
 	Kernel bool `json:"kernel,omitempty"`
 	// Maps names the maps whose key or value has this type. User space shares their layout.
 	Maps []string `json:"maps,omitempty"`
+	// Globals names the global variables that hold this type or point to it, which user space sees too.
+	Globals []string `json:"globals,omitempty"`
+	// TrieKey says that the type is in the key of an LPM trie, which matches bytes in their order.
+	TrieKey bool `json:"trie_key,omitempty"`
 }
 
 // Member is a field of a [Layout].
@@ -30,4 +34,6 @@ type Member struct {
 	// BitOffset counts from Offset. BitSize is zero unless the member is a bit field.
 	BitOffset int `json:"bit_offset,omitempty"`
 	BitSize   int `json:"bit_size,omitempty"`
+	// Layout is set where the type is a struct or union, or an array of them. It comes before the member's own.
+	Layout LayoutID `json:"layout,omitempty"`
 }

@@ -63,10 +63,7 @@ func (l *Layout) Packed() Layout {
 
 // PackedOrder is [Layout.Packed], and also gives the index in l of each member of the result.
 func (l *Layout) PackedOrder() (Layout, []int) {
-	order := make([]int, len(l.Members))
-	for i := range order {
-		order[i] = i
-	}
+	order := l.presentOrder()
 	if l.Union || !l.explained(order) {
 		return *l, order
 	}
@@ -78,6 +75,28 @@ func (l *Layout) PackedOrder() (Layout, []int) {
 		}
 	}
 	return best, order
+}
+
+// SizeWith returns the size that a struct has when its members keep their order but have the given sizes.
+// It is l.Size wherever [Layout.Packed] would not guess.
+func (l *Layout) SizeWith(size func(*Member) Bytes) Bytes {
+	resized, order := *l, l.presentOrder()
+	if l.Union || !l.explained(order) {
+		return l.Size
+	}
+	resized.Members = slices.Clone(l.Members)
+	for i := range resized.Members {
+		resized.Members[i].Size = size(&l.Members[i])
+	}
+	return resized.arrange(order).Size
+}
+
+func (l *Layout) presentOrder() []int {
+	order := make([]int, len(l.Members))
+	for i := range order {
+		order[i] = i
+	}
+	return order
 }
 
 // explained reports whether the C rules put the members where they are.

@@ -47,7 +47,7 @@ type Object struct {
 	Notes     []string   `json:"notes,omitempty"`
 	Programs  []Program  `json:"programs"`
 	Functions []Function `json:"functions"`
-	// Layouts describe the structs and unions that occupy stack.
+	// Layouts describe the structs and unions that occupy stack, and those inside them.
 	Layouts []Layout `json:"layouts,omitempty"`
 }
 

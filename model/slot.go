@@ -62,12 +62,22 @@ type Occupant struct {
 	Type   string `json:"type,omitempty"`
 	// Layout is set where the type is a struct or union, or an array of them.
 	Layout LayoutID `json:"layout,omitempty"`
+	// HoldsPointer says that the type is a pointer or has one at any depth.
+	HoldsPointer bool `json:"holds_pointer,omitempty"`
+	// CopiedIn says that the code fills the holes of Layout from other memory, and CopiedOut that it
+	// reads them. Only a copy of the whole struct does either.
+	CopiedIn  bool `json:"copied_in,omitempty"`
+	CopiedOut bool `json:"copied_out,omitempty"`
+	// Block is where a variable is declared.
+	Block Block `json:"block,omitzero"`
 	// Position is where a variable is declared, or where anything else is first written.
 	Position
 	// Inlined holds the inlined calls that lead to Position, outermost first.
 	Inlined []InlinedCall `json:"inlined,omitempty"`
 	// Feeds holds the calls that are given the occupant's address.
 	Feeds []Feed `json:"feeds,omitempty"`
+	// Reaches holds the helpers that are given the address further down, by a static function or a callback.
+	Reaches []Feed `json:"reaches,omitempty"`
 	// Live holds the instructions from each write to the last read, in order. Where unsure it is longer.
 	Live []Interval `json:"live"`
 	// LiveUncertain says that Live includes accesses that may be those of another occupant of the same bytes.
@@ -80,6 +90,19 @@ func (o *Occupant) Label() string {
 		return o.Name
 	}
 	return "[" + string(o.Kind) + "]"
+}
+
+// Block is a block of the source or an inlined call. Those of a function are numbered from 1, each
+// before those inside it. The zero value is the whole function.
+type Block struct {
+	Number int `json:"number"`
+	// Last is the number of the last block inside this one, or else its own.
+	Last int `json:"last"`
+}
+
+// Contains reports whether the other block is this one or lies inside it.
+func (b Block) Contains(other Block) bool {
+	return b.Number == 0 || b.Number <= other.Number && other.Number <= b.Last
 }
 
 // InlinedCall is a function whose code was merged into its caller. Position is the call's.
@@ -96,4 +119,6 @@ type Feed struct {
 	Argument int `json:"argument"`
 	// Map is the map that the same call is given, if any.
 	Map string `json:"map,omitempty"`
+	// Size is the most bytes of a struct or union that a helper is given in one call, or else 0.
+	Size Bytes `json:"size,omitempty"`
 }

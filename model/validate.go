@@ -62,7 +62,7 @@ func (v *validator) validate() error {
 		}
 	}
 	for i := range v.object.Layouts {
-		if v.layout(&v.object.Layouts[i]); v.fault != nil {
+		if v.layout(LayoutID(i + 1)); v.fault != nil {
 			return fmt.Errorf("layout %q: %w", v.object.Layouts[i].Name, v.fault)
 		}
 	}
@@ -226,12 +226,14 @@ func (v *validator) chain(c Chain) {
 	}
 }
 
-func (v *validator) layout(l *Layout) {
+func (v *validator) layout(id LayoutID) {
+	l := v.object.Layout(id)
 	v.size("size", l.Size)
 	v.size("align", l.Align)
 	for _, member := range l.Members {
 		v.extent(member.Offset, member.Size)
 		v.size("align", member.Align)
+		inRange(v, "layout", member.Layout, 0, id-1)
 		inRange(v, "bit_offset", Bytes(member.BitOffset), 0, maxBytes)
 		inRange(v, "bit_size", Bytes(member.BitSize), 0, maxBytes)
 	}

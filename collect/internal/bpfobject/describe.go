@@ -20,14 +20,14 @@ type scratch struct {
 // description is what came of looking up one function's debug info.
 type description struct {
 	// layouts are numbered for this function alone, until they are merged into the object's.
-	layouts []*model.Layout
+	layouts []*debuginfo.Layout
 	// staleIn is a debug file whose function of this name has other code or lines.
 	staleIn  *DebugFile
 	borrowed bool
 	err      error
 }
 
-func (d *description) layoutID(layout *model.Layout) model.LayoutID {
+func (d *description) layoutID(layout *debuginfo.Layout) model.LayoutID {
 	i := slices.Index(d.layouts, layout)
 	if i < 0 {
 		i, d.layouts = len(d.layouts), append(d.layouts, layout)
@@ -49,6 +49,7 @@ func (b *builder) describe(debugFiles *DebugFiles) {
 		f.Slots, f.Peak = slots.Build(slots.Input{Object: b.code, Function: function, Flow: &b.flows[i], Debug: debug, LayoutID: d.layoutID}, &s.slots)
 		b.flows[i].Accesses, b.flows[i].Graph = nil, nil
 		f.OffsetsInferred = debug.CountsFromBottom() && !debug.HasFrameSize
+		f.Unoptimized = debug.IsUnoptimized()
 		locate(f, debug)
 	})
 	for _, d := range descriptions {
@@ -79,24 +80,34 @@ func locate(f *model.Function, debug *debuginfo.Function) {
 }
 
 // mergeLayouts numbers the layouts in the order of the functions, once each however many units declare them.
+// A nested one comes before the one that holds it.
 func (b *builder) mergeLayouts(descriptions []description) {
 	type identity struct {
 		name     string
 		size     model.Bytes
 		position model.Position
 	}
-	ids, mapsByType := map[identity][]model.LayoutID{}, b.types.MapsByType()
-	number := func(layout *model.Layout) model.LayoutID {
-		key := identity{layout.Name, layout.Size, layout.Position}
-		for _, id := range ids[key] {
-			if slices.Equal(b.object.Layout(id).Members, layout.Members) {
-				return id
-			}
+	ids, numbered, sharing := map[identity][]model.LayoutID{}, map[*debuginfo.Layout]model.LayoutID{}, b.types.SharingByType()
+	var number func(*debuginfo.Layout) model.LayoutID
+	number = func(source *debuginfo.Layout) model.LayoutID {
+		if source == nil || numbered[source] != 0 {
+			return numbered[source]
 		}
-		b.object.Layouts = append(b.object.Layouts, *layout)
-		id := model.LayoutID(len(b.object.Layouts))
-		b.object.Layout(id).Maps, ids[key] = mapsByType[layout.Name], append(ids[key], id)
-		return id
+		layout := source.Layout
+		layout.Members = slices.Clone(layout.Members)
+		for i, member := range source.MemberTypes {
+			layout.Members[i].Layout = number(member.Layout)
+		}
+		key := identity{layout.Name, layout.Size, layout.Position}
+		at := slices.IndexFunc(ids[key], func(id model.LayoutID) bool { return slices.Equal(b.object.Layout(id).Members, layout.Members) })
+		if at < 0 {
+			shared := sharing[layout.Name]
+			layout.Maps, layout.Globals, layout.TrieKey = shared.Maps, shared.Globals, shared.TrieKey
+			b.object.Layouts = append(b.object.Layouts, layout)
+			at, ids[key] = len(ids[key]), append(ids[key], model.LayoutID(len(b.object.Layouts)))
+		}
+		numbered[source] = ids[key][at]
+		return numbered[source]
 	}
 	for i, d := range descriptions {
 		renumbered := make([]model.LayoutID, 1, len(d.layouts)+1)

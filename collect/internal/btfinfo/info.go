@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,9 +21,10 @@ type Info struct {
 	file *elffile.File
 	spec *btf.Spec
 	// raw is the .BTF section, whose strings the line info uses.
-	raw    []byte
-	maps   map[string]*btf.Struct
-	kfuncs map[string]bool
+	raw          []byte
+	maps         map[string]*btf.Struct
+	kfuncs       map[string]bool
+	dataSections []string
 	// hasTags spares most objects the decoding of their functions, which brings in every type that those reach.
 	hasTags bool
 }
@@ -45,6 +45,11 @@ func Load(file *elffile.File) (*Info, error) {
 	}
 	info := &Info{file: file, spec: spec, raw: raw, maps: map[string]*btf.Struct{}, kfuncs: map[string]bool{}}
 	info.hasTags = bytes.Contains(raw, []byte(tailTag)) || bytes.Contains(raw, []byte(exceptionTag))
+	for _, section := range file.Sections {
+		if isDataSection(section.Name) {
+			info.dataSections = append(info.dataSections, section.Name)
+		}
+	}
 	for _, member := range info.section(".maps") {
 		if variable, ok := member.Type.(*btf.Var); ok {
 			info.maps[variable.Name], _ = btf.As[*btf.Struct](variable.Type)
@@ -181,55 +186,6 @@ func (i *Info) Map(name string) (Map, bool) {
 		}
 	}
 	return m, true
-}
-
-// MapsByType returns, for the name of each struct, union or typedef within a map's key or value, those maps.
-func (i *Info) MapsByType() map[string][]string {
-	byType := map[string][]string{}
-	for name, definition := range i.maps {
-		if definition == nil {
-			continue
-		}
-		seen := map[btf.Type]bool{}
-		for _, member := range definition.Members {
-			if member.Name == "key" || member.Name == "value" {
-				visitHeld(pointee(member.Type), seen, func(held string) { byType[held] = append(byType[held], name) })
-			}
-		}
-	}
-	for held, maps := range byType {
-		slices.Sort(maps)
-		byType[held] = slices.Compact(maps)
-	}
-	return byType
-}
-
-// visitHeld names the types whose bytes are part of t.
-func visitHeld(t btf.Type, seen map[btf.Type]bool, visit func(name string)) {
-	for pending := []btf.Type{t}; len(pending) > 0; {
-		t, pending = btf.QualifiedType(pending[len(pending)-1]), pending[:len(pending)-1]
-		if seen[t] {
-			continue
-		}
-		seen[t] = true
-		var members []btf.Member
-		switch t := t.(type) {
-		case *btf.Typedef:
-			visit(t.Name)
-			pending = append(pending, t.Type)
-		case *btf.Array:
-			pending = append(pending, t.Type)
-		case *btf.Struct:
-			visit("struct " + t.Name)
-			members = t.Members
-		case *btf.Union:
-			visit("union " + t.Name)
-			members = t.Members
-		}
-		for _, member := range members {
-			pending = append(pending, member.Type)
-		}
-	}
 }
 
 func pointee(t btf.Type) btf.Type {

@@ -29,6 +29,8 @@ type Function struct {
 	FrameSize    model.Bytes
 	HasFrameSize bool
 
+	// listsCalls is a mark that clang gives to the functions of a unit that it optimises.
+	listsCalls bool
 	// scopeAt holds the innermost scope of each instruction.
 	scopeAt []ScopeID
 	rows    rows
@@ -40,6 +42,13 @@ type Function struct {
 // The sign tells: gcc and newer LLVM write true, negative offsets.
 func (f *Function) CountsFromBottom() bool {
 	return len(f.Pieces) > 0 && !slices.ContainsFunc(f.Pieces, func(p Piece) bool { return p.Object < 0 })
+}
+
+// IsUnoptimized reports whether the function was compiled as with -O0. That no variable moves
+// is not proof enough, since an optimised function may have nothing but buffers.
+func (f *Function) IsUnoptimized() bool {
+	storesParameter := func(p Piece) bool { return p.Parameter && p.Scope == 0 && !p.Loaded }
+	return !f.Optimized && len(f.Pieces) > 0 && (!f.listsCalls || slices.ContainsFunc(f.Pieces, storesParameter))
 }
 
 // Scope is the function, a block, or an inlined call.

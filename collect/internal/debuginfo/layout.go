@@ -11,11 +11,20 @@ import (
 // kernelHeader matches the files that declare the kernel's types: a generated vmlinux.h, or its own headers.
 var kernelHeader = regexp.MustCompile(`vmlinux[^/]*\.h$|^/usr/include/|(^|/)include/(uapi/)?(linux|asm|asm-generic|net|netinet)/`)
 
-func (t *typeTable) readLayout(reader *dwarf.Reader, entry *dwarf.Entry, name string, depth int) (*model.Layout, error) {
-	layout := &model.Layout{
+// Layout is a struct or union whose members' layouts have no numbers yet.
+type Layout struct {
+	model.Layout
+	// MemberTypes is by member.
+	MemberTypes []*Type
+	// Gaps are the holes of a struct and the padding at its end, lowest first.
+	Gaps []model.Hole
+}
+
+func (t *typeTable) readLayout(reader *dwarf.Reader, entry *dwarf.Entry, name string, depth int) (*Layout, error) {
+	layout := &Layout{Layout: model.Layout{
 		Name: name, Union: entry.Tag == std.TagUnionType, Size: bytesOf(entry, std.AttrByteSize), Align: 1,
 		Members: []model.Member{}, Position: declaredAt(entry),
-	}
+	}}
 	layout.Kernel = kernelHeader.MatchString(layout.File)
 	declaredAlign := bytesOf(entry, std.AttrAlignment)
 	for child := range reader.Children(entry) {
@@ -28,7 +37,7 @@ func (t *typeTable) readLayout(reader *dwarf.Reader, entry *dwarf.Entry, name st
 		}
 		member := t.readMember(child, memberType)
 		layout.Align = max(layout.Align, member.Align)
-		layout.Members = append(layout.Members, member)
+		layout.Members, layout.MemberTypes = append(layout.Members, member), append(layout.MemberTypes, memberType)
 	}
 	// DWARF does not say that a struct is packed, but its members give it away.
 	for _, m := range layout.Members {
@@ -37,6 +46,10 @@ func (t *typeTable) readLayout(reader *dwarf.Reader, entry *dwarf.Entry, name st
 		}
 	}
 	layout.Align = max(layout.Align, declaredAlign)
+	layout.Gaps = layout.Holes()
+	if padding := layout.Padding(); padding > 0 {
+		layout.Gaps = append(layout.Gaps, model.Hole{Before: len(layout.Members), Offset: model.Offset(layout.Size - padding), Size: padding})
+	}
 	return layout, reader.Err()
 }
 

@@ -13,6 +13,9 @@ import (
 // maxNesting bounds scopes within scopes, and types within types.
 const maxNesting = 256
 
+// attrGNUAllCallSites is what DWARF 4 has for [std.AttrCallAllCalls].
+const attrGNUAllCallSites std.Attr = 0x2117
+
 var (
 	errTooDeep  = errors.New(".debug_info: scopes or types nest more than 256 deep, or in a cycle")
 	errTooLarge = errors.New(".debug_info: scopes and locations cover a function many times over")
@@ -40,6 +43,7 @@ func (r *scopeReader) read(offset dwarf.Offset) error {
 		return err
 	}
 	unit := entry.Unit
+	r.function.listsCalls = entry.Has(std.AttrCallAllCalls) || entry.Has(attrGNUAllCallSites)
 	r.budget = 1<<20 + 4*maxNesting*int(r.length)
 	r.scopes, r.pieces = append(r.scopes[:0], r.function.Scopes[0]), r.pieces[:0]
 	r.scopeAt = slices.Grow(r.scopeAt[:0], int(r.length))[:r.length]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	std "debug/dwarf"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,8 +18,10 @@ type Type struct {
 	Name        string
 	Size, Align model.Bytes
 	Volatile    bool
+	// HoldsPointer says that the type is a pointer or has one at any depth.
+	HoldsPointer bool
 	// Layout is set for a struct or union, or an array of them.
-	Layout *model.Layout
+	Layout *Layout
 }
 
 // typeTable reads types on demand. It goes through a pointer only to spell its target,
@@ -84,10 +87,11 @@ func (t *typeTable) read(offset dwarf.Offset, depth int) (*Type, error) {
 	switch entry.Tag {
 	case std.TagPointerType, std.TagReferenceType, std.TagRvalueReferenceType:
 		result.Size = cmp.Or(result.Size, model.Bytes(entry.Unit.AddressSize()))
-		result.Align = result.Size
+		result.Align, result.HoldsPointer = result.Size, true
 	case std.TagStructType, std.TagUnionType, std.TagClassType:
 		if result.Layout, err = t.readLayout(reader, entry, name, depth); err == nil {
 			result.Align = result.Layout.Align
+			result.HoldsPointer = slices.ContainsFunc(result.Layout.MemberTypes, func(member *Type) bool { return member.HoldsPointer })
 		}
 	case std.TagBaseType, std.TagEnumerationType:
 		result.Align = result.Size & -result.Size
@@ -104,7 +108,7 @@ func (t *typeTable) readWrapper(reader *dwarf.Reader, entry *dwarf.Entry, result
 	if err != nil {
 		return err
 	}
-	result.Size, result.Align, result.Layout = inner.Size, inner.Align, inner.Layout
+	result.Size, result.Align, result.Layout, result.HoldsPointer = inner.Size, inner.Align, inner.Layout, inner.HoldsPointer
 	result.Volatile = inner.Volatile || entry.Tag == std.TagVolatileType
 	if entry.Tag == std.TagTypedef && inner.Layout != nil && inner.Size == inner.Layout.Size && strings.HasSuffix(inner.Layout.Name, anonymous) {
 		named := *inner.Layout

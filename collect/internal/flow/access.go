@@ -19,7 +19,7 @@ const (
 	Update
 	// Escape stores the address outside the stack, from where anything may read it later.
 	Escape
-	// Address only computes the address.
+	// Address only computes the address, or with an Argument or a helper, hands it to a helper as a callback's context.
 	Address
 )
 
@@ -48,11 +48,18 @@ type Access struct {
 	Indexed, Open bool
 
 	region region
-	// mapNumber is one more than the number of the map that the call is given, or 0.
+	// helper is the one that makes the access within a callee, through its argument helperArgument, or 0.
+	helper, helperArgument uint8
+	// mapNumber is one more than the number of the map that the call, or else that helper, is given, or 0.
 	mapNumber int32
 }
 
-// Map returns the number of the map that the same call is given.
+// InnerHelper returns the helper that makes the access on a callee's behalf, and the argument that it uses.
+func (a *Access) InnerHelper() (name string, argument int, ok bool) {
+	return helpers[a.helper].name, int(a.helperArgument), a.helper != 0
+}
+
+// Map returns the number of the map that the same call is given, or the [Access.InnerHelper] if there is one.
 func (a *Access) Map() (int, bool) { return int(a.mapNumber) - 1, a.mapNumber != 0 }
 
 // moved shifts the access, apart from a side on which it has no bound.

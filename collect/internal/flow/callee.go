@@ -79,6 +79,13 @@ func (r *run) callFunction(s *state, callee *code.Function) value {
 // iterate interprets a helper that calls back any number of times.
 func (r *run) iterate(s *state, it iterator) {
 	r.noteCallbacks(s.registers[it.callback], false)
+	for _, p := range r.sets.members(s.registers[it.context]) {
+		// The verifier wants the context on the stack, whatever the callback does with it.
+		if p.kind == pointer {
+			start := model.Offset(p.anchor)
+			r.log = append(r.log, Access{At: r.at, Use: Address, Start: start, End: start, Anchor: start, Argument: uint8(it.context), region: p.region})
+		}
+	}
 	arguments := [argumentCount]value{unknown, unknown, unknown, unknown, unknown}
 	arguments[it.contextInCallback-1] = s.registers[it.context]
 	for _, callback := range r.sets.members(s.registers[it.callback]) {
@@ -193,7 +200,7 @@ func (r *run) summarize(callee *code.Function, start *state) *summary {
 	}
 	accesses, exit := r.interpret(callee, start)
 	r.noteRanges(callee, accesses)
-	sum := &summary{accesses: outerAccesses(accesses), returned: unknown}
+	sum := &summary{accesses: outerAccesses(callee, accesses), returned: unknown}
 	if exit != nil {
 		sum.returned = exit.registers[asm.R0]
 		for _, c := range exit.cells {
@@ -211,15 +218,25 @@ func (r *run) summarize(callee *code.Function, start *state) *summary {
 }
 
 // outerAccesses keeps the accesses to callers' frames, as a caller sees them: unordered, and none certain.
-func outerAccesses(accesses []Access) []Access {
+func outerAccesses(callee *code.Function, accesses []Access) []Access {
 	var outer []Access
 	seen := map[Access]bool{}
 	for _, a := range accesses {
+		if a.region == ownFrame {
+			continue
+		}
 		if a.Use == Write {
 			a.Use = MayWrite
 		}
-		a.At, a.Argument, a.mapNumber = 0, 0, 0
-		if a.region != ownFrame && !seen[a] {
+		if insn := callee.At(a.At); a.helper == 0 && a.Argument != 0 && insn.IsHelperCall() && callee.ReferenceAt(a.At) == nil {
+			if id := helperID(insn.Immediate()); id > 0 && id <= lastHelper {
+				a.helper, a.helperArgument = uint8(id), a.Argument
+			}
+		}
+		if a.helper == 0 {
+			a.mapNumber = 0
+		}
+		if a.At, a.Argument = 0, 0; !seen[a] {
 			seen[a] = true
 			outer = append(outer, a)
 		}

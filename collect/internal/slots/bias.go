@@ -40,7 +40,7 @@ func inferBias(in Input) model.Offset {
 		}
 	}
 	for i := range in.Flow.Accesses {
-		if a := &in.Flow.Accesses[i]; a.Direct || a.Use == flow.Address {
+		if a := &in.Flow.Accesses[i]; a.Direct || a.Use == flow.Address && !isPassed(a) {
 			size, align = max(size, model.Bytes(-a.Start)), max(align, model.Bytes(a.End-a.Start))
 		}
 	}

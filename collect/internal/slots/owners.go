@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
-	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -52,13 +51,6 @@ func (f *frame) assignWebs() {
 			if w := &f.webs[i]; f.sets[i] == i && w.owner == nobody && w.addressed == addressed {
 				f.adopt(i)
 			}
-		}
-	}
-	for i := range f.touches {
-		if t := &f.touches[i]; t.Argument != 0 && t.owner != nobody {
-			f.feed(&f.tenants[t.owner], t.Access)
-		} else if t.Argument != 0 {
-			f.owners(f.sets.root(node(i)), func(owner *tenant) { f.feed(owner, t.Access) })
 		}
 	}
 }
@@ -163,17 +155,4 @@ func (f *frame) adoptByNearest(w *web) bool {
 		f.tenants[w.owner].uncertain = true
 	}
 	return rivals > 0
-}
-
-// maxFeeds bounds the calls that are listed for one occupant.
-const maxFeeds = 16
-
-func (f *frame) feed(t *tenant, a *flow.Access) {
-	feed := model.Feed{Callee: flow.CalleeName(f.Object, f.Function, a.At), Argument: int(a.Argument)}
-	if number, ok := a.Map(); ok {
-		feed.Map = f.Object.Maps[number].Name
-	}
-	if feed.Callee != "" && len(t.feeds) < maxFeeds && !slices.Contains(t.feeds, feed) {
-		t.feeds = append(t.feeds, feed)
-	}
 }

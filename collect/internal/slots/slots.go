@@ -22,7 +22,7 @@ type Input struct {
 	Flow     *flow.Result
 	Debug    *debuginfo.Function
 	// LayoutID numbers the layout of a variable's type.
-	LayoutID func(*model.Layout) model.LayoutID
+	LayoutID func(*debuginfo.Layout) model.LayoutID
 }
 
 // Scratch is memory that one goroutine reuses from function to function.
@@ -73,6 +73,7 @@ func Build(in Input, scratch *Scratch) ([]model.Slot, *model.Peak) {
 	f.findTouches()
 	followed := f.joinWebs()
 	f.assignWebs()
+	f.noteUses()
 	for i := range f.tenants {
 		f.tenants[i].uncertain = f.tenants[i].uncertain || !followed
 	}
@@ -138,14 +139,21 @@ func (f *frame) slotOf(bytes span, tenants []*tenant) model.Slot {
 }
 
 func (f *frame) describe(t *tenant, o *model.Occupant) {
-	*o = model.Occupant{Kind: t.kind, Offset: t.start, Size: t.size(), Feeds: t.feeds, Live: t.live, LiveUncertain: t.uncertain}
+	*o = model.Occupant{
+		Kind: t.kind, Offset: t.start, Size: t.size(), Feeds: t.feeds, Reaches: t.reaches,
+		CopiedIn: t.copiedIn, CopiedOut: t.copiedOut, Live: t.live, LiveUncertain: t.uncertain,
+	}
 	if t.declaration != nil {
 		o.Name, o.Type = t.declaration.Name, t.declaration.Type.Name
 	}
 	if t.kind == model.KindVariable {
 		o.Position, o.Inlined = t.declaration.Position, f.Debug.Scopes[t.scope].Inlined
-		if of := t.declaration.Type; of.Layout != nil && of.Size == t.size() {
-			o.Layout = f.LayoutID(of.Layout)
+		o.HoldsPointer = t.declaration.Type.HoldsPointer
+		if layout := t.layout(); layout != nil {
+			o.Layout = f.LayoutID(layout)
+		}
+		if t.scope != 0 {
+			o.Block = model.Block{Number: int(t.scope), Last: int(f.Debug.Scopes[t.scope].End) - 1}
 		}
 		if o.Name == "" {
 			o.Kind = model.KindTemporary

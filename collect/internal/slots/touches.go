@@ -27,7 +27,7 @@ func (f *frame) objectStarts() []model.Offset {
 		add(f.tenants[i].start)
 	}
 	for i := range f.Flow.Accesses {
-		if a := &f.Flow.Accesses[i]; a.Use == flow.Address {
+		if a := &f.Flow.Accesses[i]; a.Use == flow.Address && !isPassed(a) {
 			add(a.Start)
 		}
 	}

@@ -33,10 +33,11 @@ type tenant struct {
 	// used reaches from the first instruction that is known to touch the tenant to the last.
 	used model.Interval
 	// birth is the instruction whose line stands for a tenant that has no declaration.
-	birth     code.Index
-	feeds     []model.Feed
-	live      []model.Interval
-	uncertain bool
+	birth               code.Index
+	feeds, reaches      []model.Feed
+	copiedIn, copiedOut bool
+	live                []model.Interval
+	uncertain           bool
 }
 
 func (t *tenant) isUsed() bool { return t.used.End() > 0 }

@@ -1,0 +1,107 @@
+package btfinfo
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cilium/ebpf/btf"
+)
+
+// Sharing is where a type is seen from outside the program. The lists are sorted.
+type Sharing struct {
+	Maps, Globals []string
+	TrieKey       bool
+}
+
+// SharingByType covers each struct, union or typedef within a map's key or value or a global variable, by its name.
+func (i *Info) SharingByType() map[string]Sharing {
+	byType := map[string]Sharing{}
+	for _, name := range slices.Sorted(maps.Keys(i.maps)) {
+		if i.maps[name] == nil {
+			continue
+		}
+		members := i.maps[name].Members
+		isTrie := slices.ContainsFunc(members, func(m btf.Member) bool { return m.Name == "type" && encodedNumber(m.Type) == lpmTrie })
+		for _, member := range members {
+			if member.Name != "key" && member.Name != "value" {
+				continue
+			}
+			visitHeld(pointee(member.Type), func(held string) {
+				s := byType[held]
+				s.Maps, s.TrieKey = appendOnce(s.Maps, name), s.TrieKey || isTrie && member.Name == "key"
+				byType[held] = s
+			})
+		}
+	}
+	for _, global := range i.globals() {
+		note := func(held string) {
+			s := byType[held]
+			s.Globals = appendOnce(s.Globals, global.Name)
+			byType[held] = s
+		}
+		visitHeld(global.Type, note)
+		// An unused pointer is how programs get the type of their events into generated bindings.
+		visitHeld(pointee(global.Type), note)
+	}
+	return byType
+}
+
+// lpmTrie is BPF_MAP_TYPE_LPM_TRIE.
+const lpmTrie = 11
+
+// appendOnce adds to a sorted list a name that is not less than any in it.
+func appendOnce(names []string, name string) []string {
+	if len(names) > 0 && names[len(names)-1] == name {
+		return names
+	}
+	return append(names, name)
+}
+
+// globals returns the variables of the data sections, by name.
+func (i *Info) globals() []*btf.Var {
+	var globals []*btf.Var
+	for _, section := range i.dataSections {
+		for _, member := range i.section(section) {
+			if variable, ok := member.Type.(*btf.Var); ok {
+				globals = append(globals, variable)
+			}
+		}
+	}
+	slices.SortFunc(globals, func(a, b *btf.Var) int { return cmp.Compare(a.Name, b.Name) })
+	return globals
+}
+
+func isDataSection(name string) bool {
+	return strings.HasPrefix(name, ".bss") || strings.HasPrefix(name, ".data") || strings.HasPrefix(name, ".rodata")
+}
+
+// visitHeld names the types whose bytes are part of t.
+func visitHeld(t btf.Type, visit func(name string)) {
+	seen := map[btf.Type]bool{}
+	for pending := []btf.Type{t}; len(pending) > 0; {
+		t, pending = btf.QualifiedType(pending[len(pending)-1]), pending[:len(pending)-1]
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
+		var members []btf.Member
+		switch t := t.(type) {
+		case *btf.Typedef:
+			visit(t.Name)
+			pending = append(pending, t.Type)
+		case *btf.Array:
+			pending = append(pending, t.Type)
+		case *btf.Struct:
+			visit("struct " + t.Name)
+			members = t.Members
+		case *btf.Union:
+			visit("union " + t.Name)
+			members = t.Members
+		}
+		for _, member := range members {
+			pending = append(pending, member.Type)
+		}
+	}
+}

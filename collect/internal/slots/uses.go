@@ -1,0 +1,144 @@
+package slots
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cilium/ebpf/asm"
+
+	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
+	"github.com/bpfstack/bpfstack/collect/internal/flow"
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// noteUses tells each tenant which calls are given it, and whether it is copied.
+func (f *frame) noteUses() {
+	for i := range f.touches {
+		t := &f.touches[i]
+		switch {
+		case !isPassed(t.Access):
+			if t.owner != nobody {
+				f.noteCopy(&f.tenants[t.owner], t)
+			}
+		case t.owner != nobody:
+			f.feed(&f.tenants[t.owner], t.Access, t.size())
+		default:
+			f.owners(f.sets.root(node(i)), func(owner *tenant) { f.feed(owner, t.Access, t.size()) })
+		}
+	}
+	for i := range f.Flow.Accesses {
+		if a := &f.Flow.Accesses[i]; a.Use == flow.Address && isPassed(a) {
+			f.feedContext(a)
+		}
+	}
+}
+
+func isPassed(a *flow.Access) bool {
+	_, _, inner := a.InnerHelper()
+	return a.Argument != 0 || inner
+}
+
+// feedContext finds the owner of a callback's context, which no instruction need touch.
+func (f *frame) feedContext(a *flow.Access) {
+	first := span{a.Start, a.Start + 1}
+	if id := f.variableAt(a.At, first); id != nobody {
+		f.feed(&f.tenants[id], a, 0)
+	} else if f.searched += len(f.tenants); f.searched <= maxSearch {
+		for i := range f.tenants {
+			if t := &f.tenants[i]; t.contains(first) && t.used.Start() <= a.At && a.At < t.used.End() {
+				f.feed(t, a, 0)
+			}
+		}
+	}
+}
+
+// maxFeeds bounds the calls that are listed for one occupant. Past it, a helper is still listed, but for one map only.
+const maxFeeds = 16
+
+func (f *frame) feed(t *tenant, a *flow.Access, size model.Bytes) {
+	var made model.Feed
+	if number, ok := a.Map(); ok {
+		made.Map = f.Object.Maps[number].Name
+	}
+	if t.layout() != nil {
+		made.Size = size
+	}
+	if name, argument, ok := a.InnerHelper(); ok {
+		made.Callee, made.Argument = name, argument
+		t.reaches, made = addFeed(t.reaches, made), model.Feed{}
+	}
+	made.Callee, made.Argument = flow.CalleeName(f.Object, f.Function, a.At), int(a.Argument)
+	isHelper := f.Function.At(a.At).IsHelperCall() && f.Function.ReferenceAt(a.At) == nil
+	if !isHelper {
+		made.Size = 0
+	}
+	if made.Callee != "" && made.Argument != 0 && (isHelper || len(t.feeds) < maxFeeds) {
+		t.feeds = addFeed(t.feeds, made)
+	}
+}
+
+func addFeed(feeds []model.Feed, feed model.Feed) []model.Feed {
+	full := len(feeds) >= maxFeeds
+	for i := range feeds {
+		if old := &feeds[i]; old.Callee == feed.Callee && old.Argument == feed.Argument && (old.Map == feed.Map || full) {
+			old.Size = max(old.Size, feed.Size)
+			return feeds
+		}
+	}
+	// Damaged code can call any number of helpers that do not exist.
+	if len(feeds) >= maxFeeds*maxFeeds {
+		return feeds
+	}
+	return append(feeds, feed)
+}
+
+// layout returns the struct or union that the tenant is, or is an array of, if it is in one piece.
+func (t *tenant) layout() *debuginfo.Layout {
+	if t.kind != model.KindVariable || t.declaration.Type.Size != t.size() {
+		return nil
+	}
+	return t.declaration.Type.Layout
+}
+
+// noteCopy looks for a load or store of a struct's holes, which no use of a member makes.
+func (f *frame) noteCopy(owner *tenant, t *touch) {
+	layout := owner.layout()
+	if layout == nil || len(layout.Gaps) == 0 || layout.Size == 0 || t.Open {
+		return
+	}
+	start := (t.start - owner.start) % model.Offset(layout.Size)
+	next, _ := slices.BinarySearchFunc(layout.Gaps, start+1, func(gap model.Hole, offset model.Offset) int {
+		return cmp.Compare(gap.Offset.Add(gap.Size), offset)
+	})
+	if next == len(layout.Gaps) || layout.Gaps[next].Offset >= start.Add(t.size()) {
+		return
+	}
+	switch insn := f.Function.At(t.At); insn.Class() {
+	case asm.LdXClass:
+		owner.copiedOut = true
+	case asm.StXClass:
+		owner.copiedIn = owner.copiedIn || f.comesFromMemory(insn.Src(), t.At)
+	default:
+	}
+}
+
+// comesFromMemory reports whether a register was last loaded from outside the frame, or put together
+// from bytes, as an unaligned copy does. What clears a struct is a constant instead.
+func (f *frame) comesFromMemory(register asm.Register, at code.Index) bool {
+	const reach = 128
+	for before := at - 1; before >= max(0, at-reach); before-- {
+		if insn := f.Function.At(before); insn.Dst() == register {
+			switch insn.Class() {
+			case asm.LdXClass:
+				return insn.Src() != asm.R10
+			case asm.ALUClass, asm.ALU64Class:
+				return insn.ALUOp() == asm.Or
+			case asm.LdClass:
+				return false
+			default:
+			}
+		}
+	}
+	return false
+}
