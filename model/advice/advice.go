@@ -36,6 +36,8 @@ type Adviser struct {
 	frames    map[model.FunctionID]*frame
 	packed    map[model.LayoutID]model.Layout
 	weights   map[model.FunctionID]model.Bytes
+	// uses is by layout, and filled when first needed.
+	uses []structUse
 	// work is what is left of [objectWork].
 	work int
 }

@@ -111,6 +111,9 @@ func TestCompilersBearOutTheAdvice(t *testing.T) {
 	withCompilers(t, func(t *testing.T, folder string) {
 		t.Run("frames", func(t *testing.T) { testFrames(t, folder) })
 		t.Run("unsafe changes", func(t *testing.T) { testUnsafeChanges(t, folder) })
+		t.Run("useless scopes", func(t *testing.T) { testUselessScopes(t, folder) })
+		t.Run("stack only", func(t *testing.T) { testStackOnly(t, folder) })
+		t.Run("shared layouts", func(t *testing.T) { testSharedLayouts(t, folder) })
 		t.Run("plans", func(t *testing.T) { testPlans(t, folder) })
 	})
 }
@@ -124,9 +127,12 @@ func testFrames(t *testing.T, folder string) {
 		upTo    bool
 		says    string
 	}{
-		{"reorder_value", model.AdviceReorderMembers, "struct flow", false, "user space shares its layout through map flows"},
-		{"reorder_array", model.AdviceReorderMembers, "struct sample", false, "{cpu, kind, time} to shrink it from 24 to 16 bytes."},
+		{"reorder_value", model.AdviceReorderMembers, "struct flow", false, "user space shares its layout through maps flows and events"},
+		{"reorder_array", model.AdviceReorderMembers, "struct sample", false, "{cpu, kind, time} to shrink it from 24 to 16 bytes, unless"},
 		{"reorder_shared_slot", model.AdviceReorderMembers, "struct flow", false, "maps flows and events"},
+		{"reorder_nested", model.AdviceReorderMembers, "struct reading", false, "inside struct window, as {cpu, kind, time} to shrink it from 24 to 16 bytes; user space"},
+		{"reorder_nested_aligned", model.AdviceReorderMembers, "struct tag", false, "from 12 to 8 bytes"},
+		{"scope_after_label", model.AdviceNarrowScope, "first, second", false, "hold no label"},
 		{"scope_of_three", model.AdviceNarrowScope, "first, second, third", false, "first, second and third"},
 		{"scope_around_call", model.AdviceNarrowScope, "header, words", false, "checksum's words"},
 		{"map_staged", model.AdviceMoveToMap, "fresh", false, "into map sessions"},

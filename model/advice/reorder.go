@@ -8,72 +8,105 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 )
 
-// reorderMembers offers to close the holes of each struct that the program is free to change.
+// mostStructs bounds the structs of one frame that are studied, outermost first.
+const mostStructs = 256
+
+// reorderMembers offers to close the holes of each struct that the program is free to change,
+// whether a variable has that type or holds it.
 func (a *Adviser) reorderMembers(f *frame) {
 	var ids []model.LayoutID
-	users := map[model.LayoutID][]*variable{}
-	for _, v := range f.variables {
-		if users[v.Layout] == nil {
-			ids = append(ids, v.Layout)
+	add := func(id model.LayoutID) {
+		// What overlays the member of a union depends on its layout.
+		if l := a.object.Layout(id); l != nil && l.Size > 0 && !l.Union && !a.use(id).fixed && len(ids) < mostStructs {
+			ids = appendNew(ids, id)
 		}
-		users[v.Layout] = append(users[v.Layout], v)
+	}
+	for _, v := range f.variables {
+		add(v.Layout)
+	}
+	for i := 0; i < len(ids); i++ { //nolint:intrange // the length grows
+		for _, member := range a.object.Layout(ids[i]).Members {
+			add(member.Layout)
+		}
 	}
 	for _, id := range ids {
-		// Three underscores mark a program's own copy of a kernel type.
-		if layout := a.object.Layout(id); layout != nil && layout.Size > 0 && !layout.Kernel && !strings.Contains(layout.Name, "___") {
-			a.reorder(f, id, users[id])
-		}
+		a.reorder(f, id, ids)
 	}
 }
 
-func (a *Adviser) reorder(f *frame, id model.LayoutID, users []*variable) {
+func (a *Adviser) reorder(f *frame, id model.LayoutID, all []model.LayoutID) {
 	layout := a.object.Layout(id)
 	packed, known := a.packed[id]
 	if !known {
 		packed = layout.Packed()
 		a.packed[id] = packed
 	}
-	if packed.Size >= layout.Size {
+	if packed.Size >= layout.Size || a.use(id).mirrors(layout) {
 		return
 	}
-	maps, shared := sharedThrough(layout, users)
-	// A struct that is only ever copied from elsewhere mirrors a layout that is defined there.
-	if !shared && slices.ContainsFunc(users, func(v *variable) bool { return v.isUsedAs(foreignBytes) }) {
-		return
-	}
-
 	c := &change{id: editID{target: fmt.Sprint(id)}}
 	c.Kind, c.Subject, c.Position = model.AdviceReorderMembers, layout.Name, layout.Position
-	for _, v := range users {
-		c.resizes = append(c.resizes, resize{v, v.Size - v.Size/layout.Size*(layout.Size-packed.Size), noSlot})
+	shrunk := a.shrink(id, layout.Size-packed.Size, all)
+	var holders []string
+	for _, v := range f.variables {
+		size := shrunk(v.Layout, v.Size)
+		if size == v.Size {
+			continue
+		}
+		if c.resizes = append(c.resizes, resize{v, size, noSlot}); v.Layout != id {
+			holders = appendNew(holders, a.object.Layout(v.Layout).Name)
+		}
+		if c.Line == 0 {
+			c.Position = v.Position
+		}
 	}
-	if c.Line == 0 {
-		c.Position = users[0].Position
+	name := layout.Name
+	if holders != nil {
+		name += ", which is inside " + listOf(holders) + ","
 	}
-	c.Message = fmt.Sprintf("Reorder the members of %s %s to shrink it from %d to %d bytes", layout.Name, describeOrder(&packed), layout.Size, packed.Size)
-	switch {
-	case maps != nil:
-		c.Message += fmt.Sprintf("; user space shares its layout through %s %s, and must change too", plural(len(maps), "map", "maps"), listOf(maps))
-	case shared:
-		c.Message += "; user space shares its layout through a map, and must change too"
-	}
-	c.Message += "."
+	c.Message = fmt.Sprintf("Reorder the members of %s %s to shrink it from %d to %d bytes%s.",
+		name, describeOrder(&packed), layout.Size, packed.Size, a.use(id).caution())
 	f.offer(c, word)
 }
 
-// sharedThrough reports whether user space sees the struct, and in which maps as far as they are known.
-func sharedThrough(layout *model.Layout, users []*variable) (maps []string, shared bool) {
-	maps = slices.Clone(layout.Maps)
-	for _, v := range users {
-		for _, feed := range v.feeds {
-			if slices.Contains([]role{mapKey, mapValue, ringRecord, perfRecord}, roleOf(feed)) {
-				if shared = true; feed.Map != "" {
-					maps = appendNew(maps, feed.Map)
-				}
-			}
+// shrink takes bytes off one struct, and lays out again those among all that hold it.
+// It returns what becomes of the size of an object of any layout, or of an array of them.
+func (a *Adviser) shrink(id model.LayoutID, by model.Bytes, all []model.LayoutID) func(model.LayoutID, model.Bytes) model.Bytes {
+	saved := map[model.LayoutID]model.Bytes{id: by}
+	shrunk := func(of model.LayoutID, size model.Bytes) model.Bytes {
+		if saved[of] == 0 {
+			return size
+		}
+		return size - size/a.object.Layout(of).Size*saved[of]
+	}
+	for _, outer := range slices.Sorted(slices.Values(all)) {
+		if l := a.object.Layout(outer); slices.ContainsFunc(l.Members, func(m model.Member) bool { return saved[m.Layout] > 0 }) {
+			saved[outer] = l.Size - l.SizeWith(func(m *model.Member) model.Bytes { return shrunk(m.Layout, m.Size) })
 		}
 	}
-	return maps, shared || len(maps) > 0
+	return shrunk
+}
+
+// caution ends the sentence. An object cannot show that nothing else depends on a layout, so there always is one.
+func (u *structUse) caution() string {
+	const sharing = "; user space shares its layout through %s, and must change too"
+	var warning string
+	switch {
+	case len(u.maps) > 0:
+		warning = fmt.Sprintf(sharing, plural(len(u.maps), "map ", "maps ")+listOf(u.maps))
+	case len(u.globals) > 0:
+		warning = fmt.Sprintf(sharing, plural(len(u.globals), "the global ", "the globals ")+listOf(u.globals))
+	case u.sent:
+		warning = fmt.Sprintf(sharing, "a map")
+	case u.copiedOut:
+		return ", unless it mirrors a packet; it is copied out whole, so user space must change too if the copy goes to a ring buffer or a map"
+	default:
+		return ", unless user space or a packet format depends on its layout"
+	}
+	if u.copiedIn || u.copiedOut {
+		return ", unless it mirrors a packet" + warning
+	}
+	return warning
 }
 
 func describeOrder(packed *model.Layout) string {

@@ -27,6 +27,10 @@ const (
 	outputValues
 )
 
+func (r role) isPrinted() bool {
+	return r == debugFormat || r == debugValues || r == outputFormat || r == outputValues
+}
+
 type argument struct {
 	callee string
 	number int

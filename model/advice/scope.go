@@ -13,8 +13,11 @@ import (
 const mostSharing = 32
 
 // narrowScopes offers to let the largest variables of several slots share the largest of those slots.
-// Compilers overlap variables by scope, not by use.
+// Compilers overlap variables by scope, not by use, and only when they optimise.
 func (f *frame) narrowScopes() {
+	if f.function == nil || f.function.Unoptimized {
+		return
+	}
 	var heads []*variable
 	for _, v := range f.variables {
 		if len(heads) < mostSharing && canNarrow(v) && f.slots[v.places[0].slot].variables[0] == v {
@@ -32,11 +35,14 @@ func (f *frame) narrowScopes() {
 }
 
 // canNarrow leaves out what is too small to be worth a block, and what is in use for longer than
-// its own bytes are: a slice that a kfunc returns depends on its dynptr and may point into its buffer.
+// its own bytes are: a slice that a kfunc returns depends on its dynptr and may point into its buffer,
+// and a dynptr on the memory that it was made from.
 func canNarrow(v *variable) bool {
 	return v.Name != "" && v.Size >= 2*word && len(v.places) == 1 && v.isWhole() && !isVerifierObject(v.Type) &&
 		!v.isUsedAs(debugValues, outputValues) &&
-		!slices.ContainsFunc(v.feeds, func(feed model.Feed) bool { return strings.HasPrefix(feed.Callee, "bpf_dynptr_slice") })
+		!slices.ContainsFunc(v.feeds, func(feed model.Feed) bool {
+			return strings.HasPrefix(feed.Callee, "bpf_dynptr_slice") || feed.Callee == "bpf_dynptr_from_mem"
+		})
 }
 
 // sharers returns the first of the variables, and those of the rest that could join it in its slot.
@@ -46,7 +52,8 @@ func (f *frame) sharers(heads []*variable) []*variable {
 	group := []*variable{host}
 	var taken lifetime
 	for _, guest := range heads[1:] {
-		if len(group) == mostNamed || guest.Size > home.Bytes || !scopesMeet(host, guest) || !f.frees(guest) {
+		if len(group) == mostNamed || guest.Size > home.Bytes || !f.frees(guest) ||
+			slices.ContainsFunc(group, func(member *variable) bool { return !scopesMeet(member, guest) }) {
 			continue
 		}
 		if taken == nil {
@@ -72,11 +79,15 @@ func (f *frame) frees(v *variable) bool {
 	return s.Bytes-rest >= word
 }
 
-// scopesMeet reports whether one variable's function is, or has inlined, the other's. Otherwise
-// they are in separate scopes already, and it is not the source that keeps them apart.
+// scopesMeet reports whether one variable is declared within the scope of the other. Otherwise
+// they are in separate blocks already, and something else keeps them apart, such as a label.
 func scopesMeet(x, y *variable) bool {
-	common := min(len(x.Inlined), len(y.Inlined))
-	return slices.Equal(x.Inlined[:common], y.Inlined[:common])
+	encloses := func(outer, inner *variable) bool {
+		// The inlined calls tell as much for a saved report that has no blocks.
+		calls := len(outer.Inlined)
+		return calls <= len(inner.Inlined) && slices.Equal(outer.Inlined, inner.Inlined[:calls]) && outer.Block.Contains(inner.Block)
+	}
+	return encloses(x, y) || encloses(y, x)
 }
 
 func (f *frame) narrowing(group []*variable) *change {
@@ -96,7 +107,7 @@ func (f *frame) narrowing(group []*variable) *change {
 		return cmp.Or(cmp.Compare(len(x.Inlined), len(y.Inlined)), cmp.Compare(x.Line, y.Line))
 	})
 	c.Kind, c.Subject, c.Position = model.AdviceNarrowScope, subjectOf(group), group[0].Position
-	c.Message = fmt.Sprintf("Declare %s in blocks that do not overlap: they are never live together, so they can share one slot.", listOf(labelsOf(group)))
+	c.Message = fmt.Sprintf("Declare %s in blocks that do not overlap and hold no label: they are never live together, so they can share one slot.", listOf(labelsOf(group)))
 	return c
 }
 

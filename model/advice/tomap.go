@@ -43,17 +43,15 @@ func (a *Adviser) canMove(v *variable) bool {
 	if v.Size <= 2*word || v.isUsedAs(stackOnly, debugFormat, debugValues, outputFormat, outputValues) || v.Name == "" && len(v.feeds) == 0 {
 		return false
 	}
-	types := []string{v.Type}
-	if layout := a.object.Layout(v.Layout); layout != nil {
-		for _, member := range layout.Members {
-			types = append(types, member.Type)
-		}
-	}
-	// The verifier follows pointers on the stack, but not in a map. Those that are copied as bytes are numbers to it anyway.
-	plainBytes := v.isUsedAs(foreignBytes, mapKey, mapValue, ringRecord, perfRecord)
-	return !slices.ContainsFunc(types, func(name string) bool {
-		return isVerifierObject(name) || strings.Contains(name, "*") && !plainBytes
-	})
+	// The verifier follows pointers on the stack, but not in a map.
+	use := a.use(v.Layout)
+	return !v.HoldsPointer && !spellsPinned(v.Type) && (use == nil || !use.pinned)
+}
+
+// spellsPinned reports whether the name of a type shows that it must stay on the stack.
+// That is all there is to go by in a saved report that lacks [model.Occupant.HoldsPointer].
+func spellsPinned(typeName string) bool {
+	return isVerifierObject(typeName) || strings.Contains(typeName, "*")
 }
 
 func moveToMap(variables []*variable) *change {

@@ -69,11 +69,21 @@ func (v *variable) addCopy(o *model.Occupant, at place) {
 	} else {
 		v.places = append(v.places, at)
 	}
-	const mostFeeds = 64
 	for _, feed := range o.Feeds {
-		if len(v.feeds) < mostFeeds && !slices.Contains(v.feeds, feed) {
-			v.feeds, v.roles = append(v.feeds, feed), appendNew(v.roles, roleOf(feed))
+		v.addFeed(feed)
+	}
+	for _, feed := range o.Reaches {
+		// A print in another function is not this one's to change.
+		if !roleOf(feed).isPrinted() {
+			v.addFeed(feed)
 		}
+	}
+}
+
+func (v *variable) addFeed(feed model.Feed) {
+	const mostFeeds = 64
+	if r := roleOf(feed); !slices.Contains(v.roles, r) || len(v.feeds) < mostFeeds && !slices.Contains(v.feeds, feed) {
+		v.feeds, v.roles = append(v.feeds, feed), appendNew(v.roles, r)
 	}
 }
 

@@ -183,6 +183,51 @@ SEC("tc") int log_output(struct __sk_buff *skb)
 #endif
 }
 
+/* Each of the three elements shrinks, two levels down. */
+#if AFTER
+struct reading { __u8 cpu, kind; __u64 time; };
+#else
+struct reading { __u8 cpu; __u64 time; __u8 kind; };
+#endif
+struct window { __u32 id; struct { struct reading readings[3]; __u8 count; } recent; };
+struct { __uint(type, BPF_MAP_TYPE_HASH); __uint(max_entries, 8); __type(key, __u32); __type(value, struct window); } windows SEC(".maps");
+
+SEC("tc") int reorder_nested(struct __sk_buff *skb)
+{
+	struct window window = { .id = skb->hash, .recent.readings[1].time = skb->len };
+	return bpf_map_update_elem(&windows, &window.id, &window, BPF_ANY);
+}
+
+/* The inner struct loses 4 bytes, and the alignment of the member after it makes 8 of them in each element. */
+#if AFTER
+struct tag { __u8 kind, flags; __u32 id; };
+#else
+struct tag { __u8 kind; __u32 id; __u8 flags; };
+#endif
+SEC("tc") int reorder_nested_aligned(struct __sk_buff *skb)
+{
+	volatile struct { struct tag tag; __u64 time; } entries[8];
+	entries[skb->mark & 7].time = skb->len;
+	return entries[skb->hash & 7].tag.id;
+}
+
+/* With a label before them, the buffers share a slot only once each has a block without one. */
+SEC("tc") int scope_after_label(struct __sk_buff *skb)
+{
+	int sum = 0;
+again:
+	if (++sum < 3 && bpf_get_prandom_u32())
+		goto again;
+#if AFTER
+	{ BUFFER(skb, first, 120); sum += first[3]; }
+	{ BUFFER(skb, second, 120); sum += second[3]; }
+#else
+	BUFFER(skb, first, 120); sum += first[3];
+	BUFFER(skb, second, 120); sum += second[3];
+#endif
+	return sum;
+}
+
 /* In the programs below, the obvious change would break the program. */
 
 struct wire { __u8 version; __u64 cookie; __u8 flags; };

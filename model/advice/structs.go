@@ -1,0 +1,107 @@
+package advice
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bpfstack/bpfstack/model"
+)
+
+// structUse is what the whole object does with a struct or union, on its own or inside another.
+// An edit to a type reaches every function, so one frame cannot tell whether it is safe.
+type structUse struct {
+	maps, globals []string
+	// sent says that a helper copies it into a map or a buffer, whether or not that is among maps.
+	sent bool
+	// fixed says that its layout is not the program's to choose.
+	fixed bool
+	// foreign is the most bytes that a helper copies between it and a packet or other memory.
+	// It is 1 where the model does not say how many.
+	foreign             model.Bytes
+	copiedIn, copiedOut bool
+
+	// pinned says that something inside it is of use to the verifier only on the stack.
+	pinned bool
+}
+
+func (u *structUse) isShared() bool { return u.sent || len(u.maps) > 0 || len(u.globals) > 0 }
+
+// use returns nil where there is no such layout.
+func (a *Adviser) use(id model.LayoutID) *structUse {
+	if a.object.Layout(id) == nil {
+		return nil
+	}
+	if a.uses == nil {
+		a.uses = studyStructs(a.object)
+	}
+	return &a.uses[id]
+}
+
+// studyStructs returns the uses by layout. It relies on a nested layout coming before the one that holds it.
+func studyStructs(object *model.Object) []structUse {
+	uses := make([]structUse, len(object.Layouts)+1)
+	for i := range object.Layouts {
+		l := &object.Layouts[i]
+		uses[i+1] = structUse{
+			maps: slices.Clone(l.Maps), globals: slices.Clone(l.Globals),
+			// Three underscores mark a program's own copy of a kernel type.
+			fixed: l.Kernel || l.TrieKey || strings.Contains(l.Name, "___"),
+			pinned: isVerifierObject(l.Name) ||
+				slices.ContainsFunc(l.Members, func(m model.Member) bool { return spellsPinned(m.Type) || uses[m.Layout].pinned }),
+		}
+	}
+	for i := range object.Functions {
+		for _, slot := range object.Functions[i].Slots {
+			for j := range slot.Occupants {
+				if o := &slot.Occupants[j]; o.Layout != 0 {
+					uses[o.Layout].add(o)
+				}
+			}
+		}
+	}
+	for i, l := range slices.Backward(object.Layouts) {
+		for _, member := range l.Members {
+			if member.Layout != 0 {
+				uses[member.Layout].inherit(&uses[i+1])
+			}
+		}
+	}
+	return uses
+}
+
+func (u *structUse) add(o *model.Occupant) {
+	u.copiedIn, u.copiedOut = u.copiedIn || o.CopiedIn, u.copiedOut || o.CopiedOut
+	for _, feeds := range [...][]model.Feed{o.Feeds, o.Reaches} {
+		for _, feed := range feeds {
+			switch roleOf(feed) {
+			case mapKey, mapValue, ringRecord, perfRecord:
+				if u.sent = true; feed.Map != "" {
+					u.maps = appendNew(u.maps, feed.Map)
+				}
+			case foreignBytes:
+				u.foreign = max(u.foreign, feed.Size, 1)
+			default:
+			}
+		}
+	}
+}
+
+func (u *structUse) inherit(outer *structUse) {
+	u.sent, u.fixed, u.foreign = u.sent || outer.sent, u.fixed || outer.fixed, max(u.foreign, outer.foreign)
+	u.copiedIn, u.copiedOut = u.copiedIn || outer.copiedIn, u.copiedOut || outer.copiedOut
+	for _, name := range outer.maps {
+		u.maps = appendNew(u.maps, name)
+	}
+	for _, name := range outer.globals {
+		u.globals = appendNew(u.globals, name)
+	}
+}
+
+// mirrors reports whether the struct seems to follow a layout that is defined elsewhere. One that user space
+// shares may still have a member read from a packet, and may be copied out of its map.
+func (u *structUse) mirrors(l *model.Layout) bool {
+	if u.isShared() {
+		return u.foreign >= l.Size-l.Padding()
+	}
+	return u.foreign > 0 || u.copiedIn
+}
