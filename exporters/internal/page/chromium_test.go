@@ -221,6 +221,12 @@ func (b *tab) click(selector, text string) {
 
 func (b *tab) point(selector, text string) {
 	b.t.Helper()
+	b.find(selector, text)
+	// A scroll or a change of view hides the tooltip when its event arrives, which takes up to a frame.
+	evaluate[int](b, `window.settled = false; requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => window.settled = true)))`)
+	for !evaluate[bool](b, "window.settled") {
+		time.Sleep(10 * time.Millisecond)
+	}
 	r := b.find(selector, text)
 	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, r.X+r.Width/2, r.Y+r.Height/2))
 }

@@ -73,7 +73,11 @@ func branches(function *model.Function) []branch {
 		array := cmp.Or(clip(call.Map, 120), "?")
 		open := call.Unresolved
 		for _, target := range call.Targets {
-			result = append(result, branch{target.Program, tailEdge, fmt.Sprintf("%s[%d]", array, target.Index)})
+			label := fmt.Sprintf("%s[%d]", array, target.Index)
+			if len(call.Only) > 0 {
+				label += " for " + clip(strings.Trim(fmt.Sprint(call.Only), "[]"), 40)
+			}
+			result = append(result, branch{target.Program, tailEdge, label})
 			open = open && target.Program != ""
 		}
 		if open {
