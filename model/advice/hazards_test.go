@@ -34,8 +34,12 @@ func testUselessScopes(t *testing.T, folder string) {
 }
 
 func testStackOnly(t *testing.T, folder string) {
-	load(t, folder, "hazards").refuses(model.AdviceMoveToMap, "context_count", "context_load", "context_ignore",
-		"pointer_member", "pointer_nested", "pointer_typedef", "pointer_array", "dynptr_nested")
+	hazards := load(t, folder, "hazards")
+	hazards.refuses(model.AdviceMoveToMap, "context_count", "context_load", "context_ignore",
+		"pointer_member", "pointer_nested", "pointer_typedef", "pointer_array", "pointer_beside_read", "dynptr_nested")
+	if got := hazards.advice("pointer_read_in", model.AdviceMoveToMap, "r"); got.Bytes != 96-8 {
+		t.Errorf("pointer_read_in: got %+v, want 88 bytes", got)
+	}
 }
 
 func testSharedLayouts(t *testing.T, folder string) {

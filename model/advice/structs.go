@@ -20,8 +20,8 @@ type structUse struct {
 	foreign             model.Bytes
 	copiedIn, copiedOut bool
 
-	// pinned says that something inside it is of use to the verifier only on the stack.
-	pinned bool
+	// These two are about what is inside it, at any depth.
+	holdsVerifierObject, spellsPointer bool
 }
 
 func (u *structUse) isShared() bool { return u.sent || len(u.maps) > 0 || len(u.globals) > 0 }
@@ -42,12 +42,16 @@ func studyStructs(object *model.Object) []structUse {
 	uses := make([]structUse, len(object.Layouts)+1)
 	for i := range object.Layouts {
 		l := &object.Layouts[i]
-		uses[i+1] = structUse{
+		u := &uses[i+1]
+		*u = structUse{
 			maps: slices.Clone(l.Maps), globals: slices.Clone(l.Globals),
 			// Three underscores mark a program's own copy of a kernel type.
 			fixed: l.Kernel || l.TrieKey || strings.Contains(l.Name, "___"),
-			pinned: isVerifierObject(l.Name) ||
-				slices.ContainsFunc(l.Members, func(m model.Member) bool { return spellsPinned(m.Type) || uses[m.Layout].pinned }),
+		}
+		u.holdsVerifierObject = isVerifierObject(l.Name)
+		for _, m := range l.Members {
+			u.holdsVerifierObject = u.holdsVerifierObject || isVerifierObject(m.Type) || uses[m.Layout].holdsVerifierObject
+			u.spellsPointer = u.spellsPointer || strings.Contains(m.Type, "*") || uses[m.Layout].spellsPointer
 		}
 	}
 	for i := range object.Functions {

@@ -43,15 +43,13 @@ func (a *Adviser) canMove(v *variable) bool {
 	if v.Size <= 2*word || v.isUsedAs(stackOnly, debugFormat, debugValues, outputFormat, outputValues) || v.Name == "" && len(v.feeds) == 0 {
 		return false
 	}
-	// The verifier follows pointers on the stack, but not in a map.
-	use := a.use(v.Layout)
-	return !v.HoldsPointer && !spellsPinned(v.Type) && (use == nil || !use.pinned)
-}
-
-// spellsPinned reports whether the name of a type shows that it must stay on the stack.
-// That is all there is to go by in a saved report that lacks [model.Occupant.HoldsPointer].
-func spellsPinned(typeName string) bool {
-	return isVerifierObject(typeName) || strings.Contains(typeName, "*")
+	// The spelling is all there is to go by in a saved report that does not say what holds a pointer.
+	pinned, pointers := isVerifierObject(v.Type), v.HoldsPointer || strings.Contains(v.Type, "*")
+	if use := a.use(v.Layout); use != nil {
+		pinned, pointers = pinned || use.holdsVerifierObject, pointers || use.spellsPointer
+	}
+	// The verifier follows pointers on the stack, but not in a map. Those that a helper reads in are numbers to it anyway.
+	return !pinned && (!pointers || slices.ContainsFunc(v.feeds, func(feed model.Feed) bool { return readsMemory(feed) && feed.Size >= v.Size }))
 }
 
 func moveToMap(variables []*variable) *change {

@@ -73,6 +73,17 @@ HOLDER(pointer_typedef, context_t skb, skb)
 static __noinline int second_length(context_t *all) { return all[1]->len; }
 PROG(pointer_array) { context_t all[12] = { 0, skb }; return second_length(all); }
 
+/* Pointers that are read in with the whole struct are only numbers, but one member is not the whole. */
+struct remote { char *name; __u64 counts[11]; };
+PROG(pointer_read_in) { struct remote r; bpf_probe_read_kernel(&r, sizeof(r), (void *)(long)skb->mark); return r.counts[3]; }
+PROG(pointer_beside_read)
+{
+	struct pointer_member h;
+	h.skb = skb;
+	bpf_probe_read_kernel(h.text, sizeof(h.text), (void *)(long)skb->mark);
+	return use_pointer_member(&h);
+}
+
 typedef struct bpf_dynptr view_t;
 PROG(dynptr_nested)
 {
