@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// benchmarkInput is the object or folder to time: BPFSTACK_BENCH, or else the fixtures.
+// benchmarkInput is the object or folder to time: BPFSTACK_BENCH, or else a fixture.
 func benchmarkInput() string {
 	if path := os.Getenv("BPFSTACK_BENCH"); path != "" {
 		return path

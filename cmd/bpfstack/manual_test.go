@@ -1,19 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 )
 
-var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+	shellBlock   = regexp.MustCompile("(?s)```sh\n.*?```")
+)
 
 // TestManualShowsRealOutput runs the console examples of these pages. A line of "..." stands for any lines.
 func TestManualShowsRealOutput(t *testing.T) {
 	t.Chdir("../..")
-	for _, page := range []string{"docs/formats.md", "docs/diff.md", "docs/stackwhere.md"} {
+	for _, page := range []string{"README.md", "docs/formats.md", "docs/diff.md", "docs/stackwhere.md"} {
 		text, err := os.ReadFile(page)
 		blocks := consoleBlock.FindAllStringSubmatch(string(text), -1)
 		if len(blocks) == 0 {
@@ -28,6 +33,69 @@ func TestManualShowsRealOutput(t *testing.T) {
 				if status != exitDone || !regexp.MustCompile(`\A`+pattern+`\z`).MatchString(out.String()) {
 					t.Errorf("%s: bpfstack %s exits %d and prints\n%s", page, args, status, &out)
 				}
+			}
+		}
+	}
+}
+
+// exampleCommand matches a line that runs bpfstack with plain words, and the comment after it.
+var exampleCommand = regexp.MustCompile(`(?m)^ *(?:go run \./cmd/)?bpfstack ([^#|>$\n]+)(#.*)?$`)
+
+// inScratchCheckout moves to a folder that has the fixtures, and in which examples can write their files.
+func inScratchCheckout(t *testing.T) {
+	t.Helper()
+	folder := t.TempDir()
+	if err := os.CopyFS(filepath.Join(folder, "testdata"), os.DirFS(filepath.Join(moduleRoot, "testdata"))); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(folder)
+}
+
+func runExample(command string) (status int, output string) {
+	var out strings.Builder
+	return run(strings.Fields(strings.ReplaceAll(command, "'", "")), nil, &out, &out), out.String()
+}
+
+func TestReadmeCommandsRun(t *testing.T) {
+	examples := exampleCommand.FindAllStringSubmatch(strings.Join(shellBlock.FindAllString(string(repositoryFile(t, "README.md")), -1), ""), -1)
+	if len(examples) < 7 {
+		t.Fatalf("found only %d commands", len(examples))
+	}
+	inScratchCheckout(t)
+	for _, example := range examples {
+		want := exitDone
+		if strings.Contains(example[2], "exits 1") {
+			want = exitCheckFailed
+		}
+		if status, output := runExample(example[1]); status != want {
+			t.Errorf("bpfstack %s exits %d, want %d:\n%s", example[1], status, want, output)
+		}
+	}
+}
+
+func TestEachHelpStartsWithAnExampleThatRuns(t *testing.T) {
+	inScratchCheckout(t)
+	for _, cmd := range newRootCommand().Commands() {
+		example := exampleCommand.FindStringSubmatch(cmd.Example)
+		if example == nil {
+			t.Errorf("%s has no example", cmd.Name())
+		} else if status, output := runExample(example[1]); status == exitError {
+			t.Errorf("bpfstack %s:\n%s", example[1], output)
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	t.Chdir(moduleRoot)
+	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]+\.\w+)?(#[^)]+)?\)`), regexp.MustCompile(`[^a-z0-9#_\n-]`)
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md") {
+		text, _ := os.ReadFile(page)
+		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page))))
+			headings := notInAnchor.ReplaceAllString(strings.NewReplacer("# ", "#", " ", "-").Replace(strings.ToLower(string(target))), "")
+			if err != nil || !strings.Contains(headings, match[2]+"\n") {
+				t.Errorf("%s links to %s%s, which is not there", page, match[1], match[2])
 			}
 		}
 	}

@@ -45,9 +45,6 @@ func (d *Document) Table(table *Table) {
 	}
 }
 
-// Append adds all of another document.
-func (d *Document) Append(other *Document) { d.blocks = append(d.blocks, other.blocks...) }
-
 func (d *Document) addLine(kind blockKind, tone Tone, text string) {
 	d.blocks = append(d.blocks, block{kind: kind, line: Text(text).With(tone)})
 }
