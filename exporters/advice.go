@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
 )
@@ -63,10 +64,10 @@ func (v *reportView) addAdvice(all bool) {
 	}
 	var left []string
 	if more > 0 {
-		left = append(left, quantity(more, "more change"))
+		left = append(left, words.Quantity(more, "more change"))
 	}
 	if roomy > 0 {
-		left = append(left, "advice for "+quantity(roomy, "program")+" with ample room")
+		left = append(left, "advice for "+words.Quantity(roomy, "program")+" with ample room")
 	}
 	if left != nil {
 		v.Note(table.Faint, "--all adds "+abridge(left, " and ", len(left))+".")
@@ -110,7 +111,7 @@ func adviceSentences(program budget.Program) []string {
 	}
 	for i, advice := range others {
 		if i == mostAlternatives {
-			return append(sentences, "bpfstack report --all lists "+quantity(len(others)-i, "more change")+".")
+			return append(sentences, "bpfstack report --all lists "+words.Quantity(len(others)-i, "more change")+".")
 		}
 		say("Option", advice)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model/budget"
 )
 
@@ -64,7 +65,7 @@ func CheckSummary(result *budget.Result) string {
 	if result.Passed {
 		outcome = "Stack check passed"
 	}
-	parts := []string{quantity(len(programs), "program") + " checked"}
+	parts := []string{words.Quantity(len(programs), "program") + " checked"}
 	for _, part := range []struct {
 		count int
 		text  string
@@ -73,7 +74,7 @@ func CheckSummary(result *budget.Result) string {
 		{counts[budget.Warn], fmt.Sprintf("%d with a warning", counts[budget.Warn])},
 		{fresh, fmt.Sprintf("%d not in the baseline", fresh)},
 		{result.Skipped, fmt.Sprintf("%d skipped", result.Skipped)},
-		{len(result.Unreadable), quantity(len(result.Unreadable), "input") + " unreadable"},
+		{len(result.Unreadable), words.Quantity(len(result.Unreadable), "input") + " unreadable"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, part.text)

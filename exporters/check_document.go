@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
 )
@@ -55,7 +56,7 @@ func checkDocument(result *budget.Result, options Options) *table.Document {
 		shown = min(troubled+min(passing, mostPassingRows), mostExplained)
 	}
 	v.addOverview(programs[:shown])
-	switch left := quantity(len(programs)-shown, "more program"); {
+	switch left := words.Quantity(len(programs)-shown, "more program"); {
 	case shown < troubled:
 		v.Note(table.Warning, fmt.Sprintf("Not shown: %s, %d with findings. --all shows them.", left, troubled-shown))
 	case shown < len(programs):

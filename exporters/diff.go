@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/diff"
 )
@@ -122,7 +123,7 @@ func diffSummary(result *diff.Result) string {
 	}
 	summary := fmt.Sprintf("Stack use%s: %s.", rules, strings.Join(parts, ", "))
 	if counts["rejected"] > 0 {
-		summary += " Newly rejected: " + quantity(counts["rejected"], "program") + "."
+		summary += " Newly rejected: " + words.Quantity(counts["rejected"], "program") + "."
 	}
 	return summary
 }

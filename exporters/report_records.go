@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -28,12 +29,12 @@ func (v *reportView) addRecords() {
 			}
 		}
 		if room -= rows.Len(); rows.Len() > 0 {
-			v.Subheading(v.qualified(function.Label(), function.object) + ": " + quantity(len(function.Records), "record"))
+			v.Subheading(v.qualified(function.Label(), function.object) + ": " + words.Quantity(len(function.Records), "record"))
 			v.Table(rows)
 		}
 	}
 	if omitted > 0 {
-		v.Note(table.Plain, "Left out: "+quantity(omitted, "more record")+". Narrow the report to see others, or add --all.")
+		v.Note(table.Plain, "Left out: "+words.Quantity(omitted, "more record")+". Narrow the report to see others, or add --all.")
 	}
 }
 

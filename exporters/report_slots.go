@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -26,7 +27,7 @@ func (v *reportView) addSlots() {
 		rowCount, abridged = rowCount+rows.Len(), abridged || rows.abridged
 	}
 	if rest := len(functions) - shown; rest > 0 {
-		v.Note(table.Plain, "Left out: the slots of "+quantity(rest, "more function")+". Narrow the report to see others, or add --all.")
+		v.Note(table.Plain, "Left out: the slots of "+words.Quantity(rest, "more function")+". Narrow the report to see others, or add --all.")
 	}
 	if abridged {
 		v.Note(table.Plain, "Slots show their largest occupants; --all lists every one.")
@@ -104,7 +105,7 @@ func (r *slotRows) fill() {
 			slot.Occupants[0].Offset, slot.Occupants[0].Size = slot.Offset, slot.Size
 		}
 		if beyond := slot.Size - slot.Within(r.function.Frame.Bytes()); slot.Base == model.BaseR10 && beyond > 0 {
-			notes = append(notes, fmt.Sprintf("%s not in the frame", quantity(beyond, "byte")))
+			notes = append(notes, fmt.Sprintf("%s not in the frame", words.Quantity(beyond, "byte")))
 		}
 		if slot.InCaller {
 			notes = append(notes, "in the caller's frame")
@@ -181,9 +182,9 @@ func (g occupantGroup) notes(slot *model.Slot) []string {
 	var notes []string
 	switch {
 	case g.Offset != slot.Offset:
-		notes = append(notes, quantity(g.Size, "byte")+" at "+slotAddress(slot.Base, g.Offset))
+		notes = append(notes, words.Quantity(g.Size, "byte")+" at "+slotAddress(slot.Base, g.Offset))
 	case g.Size != slot.Size:
-		notes = append(notes, quantity(g.Size, "byte"))
+		notes = append(notes, words.Quantity(g.Size, "byte"))
 	}
 	if len(g.Inlined) > 0 {
 		notes = append(notes, "in "+g.Inlined[len(g.Inlined)-1].Function)

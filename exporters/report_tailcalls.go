@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -33,7 +34,7 @@ func (v *reportView) addTailCalls() {
 		}
 		if rest := len(shown) - v.limits.items; rest > 0 {
 			sites.Add(table.Text(function.Label()), v.objectCell(function.object), table.Cell{}, table.Cell{},
-				table.Textf("and %s", quantity(rest, "more site")).With(table.Faint), table.Cell{})
+				table.Textf("and %s", words.Quantity(rest, "more site")).With(table.Faint), table.Cell{})
 		}
 	}
 	if sites.Len() > 0 {

@@ -6,19 +6,12 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
 // chainArrow goes between a caller and its callee.
 const chainArrow = " → "
-
-// quantity returns "1 program" or "2 programs".
-func quantity[N table.Integer](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 // figure writes a number, marked if it is only a lower bound.
 func figure[N table.Integer](n N, lowerBound bool) string {
@@ -66,7 +59,7 @@ func OmissionNote(omitted model.Omitted) string {
 		noun  string
 	}{{omitted.Objects, "object"}, {omitted.Programs, "program"}, {omitted.Functions, "function"}} {
 		if part.count > 0 {
-			parts = append(parts, quantity(part.count, part.noun))
+			parts = append(parts, words.Quantity(part.count, part.noun))
 		}
 	}
 	if parts == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/ctype"
 )
@@ -48,9 +49,9 @@ func Write(w io.Writer, answer *ctype.Answer, hex bool) error {
 }
 
 func saving(entry ctype.Entry) string {
-	text, size := quantity(entry.Saved, "byte"), entry.Type.Size
+	text, size := words.Quantity(entry.Saved, "byte"), entry.Type.Size
 	if lines := ((size + entry.Saved).RoundUp(ctype.CacheLine) - size.RoundUp(ctype.CacheLine)) / ctype.CacheLine; lines > 0 {
-		text += " and " + quantity(lines, "cacheline")
+		text += " and " + words.Quantity(lines, "cacheline")
 	}
 	return text
 }
@@ -79,13 +80,6 @@ func (p *printer) number(n int64) string {
 		return "0x" + strconv.FormatInt(n, 16)
 	}
 	return strconv.FormatInt(n, 10)
-}
-
-func quantity[N model.Bytes | ctype.Bits](n N, unit string) string {
-	if n != 1 {
-		unit += "s"
-	}
-	return fmt.Sprintf("%d %s", n, unit)
 }
 
 func (p *printer) definition(entry ctype.Entry) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -72,9 +73,9 @@ func notices(report *model.Report, objects []*object) []notice {
 		}
 	}
 	return slices.DeleteFunc([]notice{
-		{"bad", count(len(unreadable), "input") + " could not be read", unreadable},
-		{"doubt", count(len(warnings), "warning"), warnings},
-		{"", count(len(notes), "note"), notes},
+		{"bad", words.Quantity(len(unreadable), "input") + " could not be read", unreadable},
+		{"doubt", words.Quantity(len(warnings), "warning"), warnings},
+		{"", words.Quantity(len(notes), "note"), notes},
 	}, func(n notice) bool { return len(n.Remarks) == 0 })
 }
 
@@ -82,7 +83,7 @@ func narrowed(omitted model.Omitted) string {
 	var parts []string
 	add := func(n int, noun string) {
 		if n > 0 {
-			parts = append(parts, count(n, noun))
+			parts = append(parts, words.Quantity(n, noun))
 		}
 	}
 	add(omitted.Objects, "object")

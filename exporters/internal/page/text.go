@@ -6,17 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
-func count[N ~int | ~int32 | ~int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-func byteCount(size model.Bytes) string { return count(size, "byte") }
+func byteCount(size model.Bytes) string { return words.Quantity(size, "byte") }
 
 // minus writes an offset with a real minus sign.
 func minus(offset model.Offset) string {
