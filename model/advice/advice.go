@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/internal/chains"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
@@ -91,27 +92,13 @@ const (
 // worthListing returns the changes that would ease a chain, less those that only a plan would resort to.
 func (a *Adviser) worthListing(v model.Violation) []*change {
 	var changes []*change
-	for _, step := range countedSteps(v) {
+	for _, step := range chains.Counted(v.Rule, v.Steps) {
 		changes = append(changes, a.frame(step.Function).changes...)
 	}
 	isMinor := func(c *change) bool { return c.minor }
 	flattened := slices.DeleteFunc(a.flattenings(v, a.functions), isMinor)
 	slices.SortStableFunc(flattened, func(x, y *change) int { return cmp.Compare(y.Bytes, x.Bytes) })
 	return append(slices.DeleteFunc(changes, isMinor), flattened[:min(len(flattened), mostFlattened)]...)
-}
-
-// countedSteps returns the steps of a chain whose frames the rule looks at.
-func countedSteps(v model.Violation) []model.Step {
-	steps, last := v.Steps, len(v.Steps)-1
-	switch v.Rule {
-	case model.RuleCallDepth, model.RuleRecursion:
-		return nil
-	case model.RuleFrameSize:
-		return steps[last:]
-	case model.RuleTailCallStack:
-		steps = steps[:last]
-	}
-	return slices.DeleteFunc(slices.Clone(steps), func(step model.Step) bool { return step.Counted == 0 })
 }
 
 // frame returns the study of a function's frame, with the changes that would shrink it.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/internal/chains"
 )
 
 // plan returns the plan for a rejected program, and its changes.
@@ -72,7 +73,7 @@ func (a *Adviser) leastShrinking(v model.Violation) model.Bytes {
 	rounding := a.kernel.Cost(1)
 	var spare model.Bytes
 	var shed []model.Bytes
-	for _, step := range countedSteps(v) {
+	for _, step := range chains.Counted(v.Rule, v.Steps) {
 		if above := step.Counted - a.kernel.Cost(0); above > 0 {
 			spare, shed = spare+above, append(shed, step.Counted-step.Frame)
 		}

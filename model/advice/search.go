@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/internal/chains"
 )
 
 // Work is counted in functions and calls put before the verifier's rules, so that the same input stops at the same place.
@@ -173,7 +174,7 @@ func (s *search) mostGained(c *change, v model.Violation) (gain model.Bytes) {
 // bearingOn returns the changes that could ease a violation and are not chosen yet, the preferred first.
 func (s *search) bearingOn(t *trial, v model.Violation, chosen []*change) []*change {
 	var changes []*change
-	for _, step := range countedSteps(v) {
+	for _, step := range chains.Counted(v.Rule, v.Steps) {
 		changes = append(changes, s.frame(step.Function).changes...)
 		for _, id := range t.inlined[step.Function] {
 			changes = append(changes, s.frame(id).changes...)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/internal/chains"
 )
 
 // mostOccupants is how many a finding names.
@@ -15,7 +16,11 @@ func (c *candidate) explain(finding *Finding, locate Locator) {
 	for _, step := range finding.Steps {
 		finding.Labels = append(finding.Labels, c.functions[step.Function].Label())
 	}
-	finding.Occupants = c.largestOccupants(countedSteps(finding))
+	var counted []model.Step
+	if finding.Rule != RuleUnknown {
+		counted = chains.Counted(finding.Rule, finding.Steps)
+	}
+	finding.Occupants = c.largestOccupants(counted)
 
 	finding.Position = c.blame(c.culprits(finding), locate)
 	for i := range finding.Occupants {
@@ -36,20 +41,6 @@ func (c *candidate) blame(culprits []model.Position, locate Locator) model.Posit
 		return culprits[0]
 	}
 	return model.Position{File: cmp.Or(locate(c.object.Path, c.object.Path), c.object.Path)}
-}
-
-// countedSteps returns the steps whose frames must shrink for the finding to go.
-func countedSteps(finding *Finding) []model.Step {
-	last := len(finding.Steps) - 1
-	switch finding.Rule {
-	case model.RuleCallDepth, model.RuleRecursion, RuleUnknown:
-		return nil
-	case model.RuleFrameSize:
-		return finding.Steps[last:]
-	case model.RuleTailCallStack:
-		return finding.Steps[:last]
-	}
-	return slices.DeleteFunc(slices.Clone(finding.Steps), func(step model.Step) bool { return step.Counted == 0 })
 }
 
 func (c *candidate) largestOccupants(steps []model.Step) []Occupant {
