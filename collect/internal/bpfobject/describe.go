@@ -53,7 +53,7 @@ func (b *builder) describe(debugFiles *DebugFiles) {
 	source, damage := debuginfo.Open(b.file, b.types)
 	d := describer{b, source, debugFiles, sync.OnceValue(b.types.Patched)}
 	descriptions := make([]description, len(b.code.Functions))
-	parallel.Each(len(descriptions), func(_ *struct{}, i int) {
+	parallel.Each(len(descriptions), func(i int) {
 		s, _ := scratches.Get().(*scratch)
 		d.function(i, s, &descriptions[i])
 		scratches.Put(s)

@@ -12,18 +12,17 @@ const (
 	entryCost            = 16
 )
 
-// Scratch is memory that one goroutine reuses from run to run of one [Interpreter]. BenchmarkRun defends it.
-type Scratch struct {
-	spare []*entry
-	// log holds the accesses of all the functions that are active, outermost first.
-	log []Access
-	// quick holds what quick runs have learnt of callees, which depends on nothing else. It keeps
-	// the work linear where many functions lend addresses to the same ones.
-	quick [Quick + 1]*memory
-}
+// Summaries holds what quick runs of one [Interpreter] have learnt of callees, which depends on nothing else.
+// It keeps the work linear where many functions lend addresses to the same ones. It also bears on how far the next
+// run gets within the work limit, so the same runs must share one, in the same order. The zero value is empty.
+type Summaries struct{ byMode [Quick + 1]*memory }
 
-// Forget drops what quick runs have learnt, since that bears on how far the next ones get within the work limit.
-func (s *Scratch) Forget() { clear(s.quick[:]) }
+func (s *Summaries) of(mode Mode) *memory {
+	if s.byMode[mode] == nil {
+		s.byMode[mode] = newMemory()
+	}
+	return s.byMode[mode]
+}
 
 // memory is what outlives the run of one callee.
 type memory struct {
@@ -40,7 +39,7 @@ func newMemory() *memory {
 // analysis follows one function, and its callees as far as they matter to it.
 type analysis struct {
 	*Interpreter
-	*Scratch
+	*scratch
 	*Outcome
 	Request
 	*memory
@@ -67,19 +66,3 @@ func (a *analysis) spend(cost int) bool {
 	}
 	return a.budget >= 0
 }
-
-// newEntry returns a copy of a state, which is to be released.
-func (s *Scratch) newEntry(from *state) *entry {
-	var e *entry
-	if last := len(s.spare) - 1; last >= 0 {
-		e, s.spare = s.spare[last], s.spare[:last]
-		e.visiting = visiting{}
-	} else {
-		e = &entry{}
-		e.reset()
-	}
-	e.copyFrom(from)
-	return e
-}
-
-func (s *Scratch) release(entries ...*entry) { s.spare = append(s.spare, entries...) }

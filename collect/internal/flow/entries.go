@@ -36,32 +36,34 @@ type entryKey struct {
 	round uint64
 }
 
-// enter merges a state into a block's entry, and queues the block if that is news.
-func (r *run) enter(id code.BlockID, s *state, round uint64) {
+// enter makes a state a block's entry or merges it into that, and queues the block if that is news.
+// The state is no longer the caller's.
+func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 	block, p := &r.graph.Blocks[id], &r.blocks[id]
 	r.spend(entryCost + len(s.cells)/4)
 	if r.sight.sees && r.sight.region == ownFrame {
 		s.unwritten &^= r.unread(id)
 		if s.unwritten == 0 && !r.Watch.Mispredicts {
+			r.release(s)
 			return
 		}
 	}
-	if r.Mode.unrolls() {
-		// What is dropped must not tell rounds or paths apart.
-		r.needed.trim(r.sets, s, id)
-	}
-	round = r.roundOf(id, s, round)
+	r.needed.trim(r.sets, &s.state, id)
+	round = r.roundOf(id, &s.state, round)
 	e := p.first
 	if round != 0 {
 		e = r.rounds[entryKey{id, round}]
 	}
-	switch {
-	case e == nil:
-		e = r.addEntry(id, s, round)
-	case e.absorb(r.sets, s, block.LoopHead && e.visits >= widenAfter):
+	if e == nil {
+		e = s
+		r.addEntry(id, e, round)
+	} else {
+		changed := e.absorb(r.sets, &s.state, block.LoopHead && e.visits >= widenAfter)
+		r.release(s)
+		if !changed {
+			return
+		}
 		e.blurred = true
-	default:
-		return
 	}
 	if !e.queued {
 		e.queued, e.nextQueued, p.queued = true, p.queued, e
@@ -91,23 +93,20 @@ func (r *run) roundOf(id code.BlockID, s *state, from uint64) uint64 {
 	return from
 }
 
-func (r *run) addEntry(id code.BlockID, s *state, round uint64) *entry {
-	e := r.newEntry(s)
-	e.round = round
-	r.needed.trim(r.sets, &e.state, id)
+func (r *run) addEntry(id code.BlockID, e *entry, round uint64) {
+	e.visiting = visiting{round: round}
 	r.blocks[id].entries++
 	if r.graph.Blocks[id].InLoop {
 		r.held = append(r.held, entryKey{id, round})
 	}
 	if round == 0 {
 		r.blocks[id].first = e
-		return e
+		return
 	}
 	if r.rounds == nil {
 		r.rounds = map[entryKey]*entry{}
 	}
 	r.rounds[entryKey{id, round}] = e
-	return e
 }
 
 func (r *run) releaseBefore(rank int32) {
@@ -118,18 +117,18 @@ func (r *run) releaseBefore(rank int32) {
 	r.held = slices.DeleteFunc(r.held, func(key entryKey) bool {
 		done := r.graph.Blocks[key.block].Rank < rank
 		if done {
-			r.dropEntry(key)
+			r.release(r.removeEntry(key))
 		}
 		return done
 	})
 }
 
-func (r *run) dropEntry(key entryKey) {
+func (r *run) removeEntry(key entryKey) (removed *entry) {
 	if p := &r.blocks[key.block]; key.round == 0 {
-		r.release(p.first)
-		p.first = nil
-	} else {
-		r.release(r.rounds[key])
-		delete(r.rounds, key)
+		removed, p.first = p.first, nil
+		return removed
 	}
+	removed = r.rounds[key]
+	delete(r.rounds, key)
+	return removed
 }

@@ -135,21 +135,22 @@ type Request struct {
 	Hasty  bool
 	// Budget, unless it is 0, replaces the work limit.
 	Budget int
+	// Summaries is for a quick run, and may be nil.
+	Summaries *Summaries
 }
 
 // Run interprets a function that is entered with nothing known.
-func (in *Interpreter) Run(function *code.Function, request Request, scratch *Scratch) *Outcome {
+func (in *Interpreter) Run(function *code.Function, request Request) *Outcome {
 	budget := cmp.Or(request.Budget, baseBudget+budgetPerInstruction*int(function.Len()))
 	a := &analysis{
-		Interpreter: in, Scratch: scratch, Request: request, budget: budget, tailCalls: map[Site]tailOperands{},
+		Interpreter: in, Request: request, budget: budget, tailCalls: map[Site]tailOperands{},
 		Outcome: &Outcome{Doubts: map[code.Index]string{}, Records: map[int]*Record{}},
 	}
-	a.Values = cmp.Or(request.Values, in.constants.Open())
+	a.scratch, _ = scratches.Get().(*scratch)
+	defer scratches.Put(a.scratch)
+	a.Values, a.Summaries = cmp.Or(request.Values, in.constants.Open()), cmp.Or(request.Summaries, &Summaries{})
 	if request.Mode.isQuick() {
-		if scratch.quick[request.Mode] == nil {
-			scratch.quick[request.Mode] = newMemory()
-		}
-		a.memory = scratch.quick[request.Mode]
+		a.memory = a.Summaries.of(request.Mode)
 	} else {
 		a.memory, a.Ranges, a.Open = newMemory(), map[Site]Extent{}, map[constants.Constant]bool{}
 	}
@@ -164,7 +165,7 @@ func (in *Interpreter) Run(function *code.Function, request Request, scratch *Sc
 		a.Accesses, a.Callbacks, a.DoomedCalls = accesses, r.callbacks, r.hasDoomedCalls()
 	}
 	if a.recursive {
-		scratch.Forget()
+		*a.Summaries = Summaries{}
 	}
 	a.Jumps, a.Work = a.jumps(), budget-a.budget
 	return a.Outcome

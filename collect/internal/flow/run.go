@@ -31,9 +31,8 @@ type run struct {
 	function *code.Function
 	graph    *code.Graph
 	needed   *needed
-	blocks   []progress
-	rounds   map[entryKey]*entry
-	visits   []visit
+	*tables
+	rounds map[entryKey]*entry
 	// nextRank is the earliest block that may have work queued.
 	nextRank int32
 	// held lists the entries of loops, which are needed until the run is past the loop.
@@ -60,7 +59,7 @@ type run struct {
 func (a *analysis) interpret(function *code.Function, start *state, sees sight) (*run, []Access) {
 	graph := a.Graph(function)
 	r := &run{
-		analysis: a, function: function, graph: graph, blocks: make([]progress, len(graph.Blocks)),
+		analysis: a, function: function, graph: graph, tables: a.tablesFor(len(a.active), len(graph.Blocks)),
 		patched: a.patchedIn()[function.Number], needed: a.needs[function.Number](), sight: sees,
 	}
 	if a.Mode.prunes() || len(a.active) == 0 && a.constants.IsReadBy(function) {
@@ -83,15 +82,14 @@ func (a *analysis) interpret(function *code.Function, start *state, sees sight) 
 }
 
 func (r *run) solve(start *state) {
-	work, edge := r.newEntry(start), r.newEntry(start)
-	defer r.release(work, edge)
-	// Code that nothing reaches is read as if it were entered with nothing known.
-	edge.reset()
 	for id := range code.BlockID(len(r.graph.Blocks)) {
 		if id == 0 {
-			r.enter(id, start, 0)
+			r.enter(id, r.newEntry(start), 0)
 		} else if r.graph.Blocks[id].Root && !r.Mode.prunes() {
-			r.enter(id, &edge.state, 0)
+			// Code that nothing reaches is read as if it were entered with nothing known.
+			blank := r.newEntry(start)
+			blank.reset()
+			r.enter(id, blank, 0)
 		}
 	}
 	r.nextRank = 0
@@ -105,34 +103,35 @@ func (r *run) solve(start *state) {
 		r.blocks[id].queued, e.queued = e.nextQueued, false
 		if r.graph.Blocks[id].InLoop {
 			r.pastLoop = true
-			work.copyFrom(&e.state)
-			r.visit(id, e, &work.state, &edge.state)
+			r.visit(id, &e.visiting, r.newEntry(&e.state))
 			continue
 		}
 		// All that leads here has been visited, so the entry can be used up, and earlier loops are done.
 		r.releaseBefore(r.nextRank)
-		r.visit(id, e, &e.state, &edge.state)
-		r.dropEntry(entryKey{id, e.round})
+		r.removeEntry(entryKey{id, e.round})
+		r.visit(id, &e.visiting, e)
 	}
 	r.releaseBefore(int32(len(r.graph.Blocks)))
 }
 
-// visit takes a state through a block, and on to its successors.
-func (r *run) visit(id code.BlockID, e *entry, s, edge *state) {
-	if e.visits == 0 {
-		e.visit = len(r.visits)
+// visit takes a state through a block, and hands it on to its successors.
+func (r *run) visit(id code.BlockID, v *visiting, s *entry) {
+	if v.visits == 0 {
+		v.visit = len(r.visits)
 		r.visits = append(r.visits, visit{block: id})
 	}
-	e.visits++
+	v.visits++
 	block, start := &r.graph.Blocks[id], len(r.log)
 	r.block, r.ended = id, false
-	r.execute(block, s)
-	r.visits[e.visit] = visit{id, int32(start), int32(len(r.log)), s.doomed}
+	r.execute(block, &s.state)
+	r.visits[v.visit] = visit{id, int32(start), int32(len(r.log)), s.doomed}
 	if r.Hasty {
 		r.seek(r.log[start:])
 	}
-	if !r.ended {
-		r.leave(block, s, edge, e.round)
+	if r.ended {
+		r.release(s)
+	} else {
+		r.leave(block, s, v.round)
 	}
 }
 
@@ -147,45 +146,47 @@ func (r *run) seek(accesses []Access) {
 	}
 }
 
-// leave passes the state at the end of a block on to its successors.
-func (r *run) leave(block *code.Block, s, edge *state, round uint64) {
+// leave hands the state at the end of a block on to its successors.
+func (r *run) leave(block *code.Block, s *entry, round uint64) {
 	switch {
 	case block.Indirect:
 		for _, target := range r.graph.TableTargets {
-			edge.copyFrom(s)
-			r.enter(target, edge, round)
+			r.enter(target, r.newEntry(&s.state), round)
 		}
+		r.release(s)
 	case block.Next != code.NoBlock && block.Taken != code.NoBlock:
-		r.branch(block, s, edge, round)
+		r.branch(block, s, round)
 	case block.Next != code.NoBlock || block.Taken != code.NoBlock:
 		r.enter(max(block.Next, block.Taken), s, round)
 	default:
-		r.finish(s)
+		r.finish(&s.state)
+		r.release(s)
 	}
 }
 
-func (r *run) branch(block *code.Block, s, edge *state, round uint64) {
+func (r *run) branch(block *code.Block, s *entry, round uint64) {
 	last := r.function.At(block.End - 1)
-	dst, src := s.registers[last.Dst()], s.operand(last)
-	if r.Mode == Rough && (dst == unknown || src == unknown) {
-		r.noteEdges(true, true)
-		r.enter(block.Taken, s, round)
-		r.enter(block.Next, s, round)
+	dst, src, edge := s.registers[last.Dst()], s.operand(last), r.newEntry(&s.state)
+	taken, next := true, true
+	if r.Mode != Rough || dst != unknown && src != unknown {
+		taken, next = r.assume(&edge.state, last, true), r.assume(&s.state, last, false)
+		if r.record != nil && taken && next {
+			r.noteTest(last, dst, src)
+		}
+	}
+	r.noteEdges(taken, next)
+	r.takeEdge(block.Taken, edge, taken, round)
+	r.takeEdge(block.Next, s, next, round)
+}
+
+// takeEdge follows an edge that the kernel can rule out only in a run that prunes nothing.
+func (r *run) takeEdge(to code.BlockID, s *entry, possible bool, round uint64) {
+	if !possible && r.Mode.prunes() {
+		r.release(s)
 		return
 	}
-	edge.copyFrom(s)
-	taken, next := r.assume(edge, last, true), r.assume(s, last, false)
-	r.noteEdges(taken, next)
-	if r.record != nil && taken && next {
-		r.noteTest(last, dst, src)
-	}
-	edge.doomed, s.doomed = s.doomed || !taken, s.doomed || !next
-	if taken || !r.Mode.prunes() {
-		r.enter(block.Taken, edge, round)
-	}
-	if next || !r.Mode.prunes() {
-		r.enter(block.Next, s, round)
-	}
+	s.doomed = s.doomed || !possible
+	r.enter(to, s, round)
 }
 
 func (r *run) noteEdges(taken, next bool) {

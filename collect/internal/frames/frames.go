@@ -73,11 +73,11 @@ const lanes = 16
 // Analyze returns a result for each function of the object.
 func Analyze(object *code.Object, interpreter *flow.Interpreter, keepAccesses bool) []Result {
 	results := make([]Result, len(object.Functions))
-	parallel.Each(min(lanes, len(results)), func(scratch *flow.Scratch, lane int) {
-		scratch.Forget()
+	parallel.Each(min(lanes, len(results)), func(lane int) {
+		var summaries flow.Summaries
 		for i := lane; i < len(results); i += lanes {
 			r := &results[i]
-			*r = analyze(object.Functions[i], interpreter, scratch)
+			*r = analyze(object.Functions[i], interpreter, &summaries)
 			if !keepAccesses && !r.Loose && r.Unwritten == nil {
 				r.Accesses = nil
 			}
@@ -86,10 +86,10 @@ func Analyze(object *code.Object, interpreter *flow.Interpreter, keepAccesses bo
 	return results
 }
 
-func analyze(function *code.Function, interpreter *flow.Interpreter, scratch *flow.Scratch) Result {
-	quick := interpreter.Run(function, flow.Request{Mode: flow.Rough}, scratch)
+func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *flow.Summaries) Result {
+	quick := interpreter.Run(function, flow.Request{Mode: flow.Rough, Summaries: summaries})
 	if needsRanges(function, quick) {
-		quick = interpreter.Run(function, flow.Request{Mode: flow.Quick}, scratch)
+		quick = interpreter.Run(function, flow.Request{Mode: flow.Quick, Summaries: summaries})
 	}
 	r := Result{
 		Accesses: quick.Accesses, Graph: interpreter.Graph(function), callbacks: quick.Callbacks,

@@ -59,7 +59,7 @@ func ResolveTailCalls(source *code.Object, object *model.Object, interpreter *fl
 	if !slices.ContainsFunc(source.Functions, func(f *code.Function) bool { return isWrapper(f.Number) }) {
 		return
 	}
-	calls, scratch, resolved := NewCalls(source, object), &flow.Scratch{}, map[int][]TailCall{}
+	calls, resolved := NewCalls(source, object), map[int][]TailCall{}
 	// Other entrances are shared between programs, so what they lead to stays as it is.
 	var unresolved []int
 	entered := enteredFromOutside(source)
@@ -72,7 +72,7 @@ func ResolveTailCalls(source *code.Object, object *model.Object, interpreter *fl
 			unresolved = append(unresolved, i)
 			continue
 		}
-		outcome := interpreter.Run(function, flow.Request{Mode: flow.WithArguments}, scratch)
+		outcome := interpreter.Run(function, flow.Request{Mode: flow.WithArguments})
 		if outcome.Incomplete {
 			unresolved = append(unresolved, i)
 		}

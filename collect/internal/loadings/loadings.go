@@ -69,13 +69,13 @@ func Add(in Input) {
 	}
 	e.findUnwrittenReads()
 	explored, plain := e.entries()
-	parallel.Each(len(explored), func(scratch *flow.Scratch, i int) {
+	parallel.Each(len(explored), func(i int) {
 		entry := &explored[i]
 		entry.reached = e.calls.Reached(entry.function)
 		for _, loader := range e.loadersOf(entry) {
-			entry.leaves = append(entry.leaves, e.search(entry, loader, scratch)...)
+			entry.leaves = append(entry.leaves, e.search(entry, loader)...)
 		}
-		entry.reads = e.unwrittenReadsOf(entry, scratch)
+		entry.reads = e.unwrittenReadsOf(entry)
 	})
 	e.settleFunctions(explored, plain)
 	for i := range explored {

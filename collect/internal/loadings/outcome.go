@@ -60,7 +60,7 @@ func (o *outcome) nonEmpty() map[int]usage {
 
 // pass verifies the roots of a program, and those that they lead to. Linux 6.1 verifies every global function
 // that the program holds, and later ones only those that live code calls.
-func (e *explorer) pass(entry *entry, r root, eager bool, scratch *flow.Scratch) (roots []int, all []*verification) {
+func (e *explorer) pass(entry *entry, r root, eager bool) (roots []int, all []*verification) {
 	roots = []int{entry.function}
 	for _, call := range e.Object.Functions[entry.function].Calls {
 		if callback, ok := e.calls.Number(call.Callee); ok && call.Kind == model.CallException {
@@ -76,27 +76,27 @@ func (e *explorer) pass(entry *entry, r root, eager bool, scratch *flow.Scratch)
 	for pending := roots; len(pending) > 0; pending = pending[1:] {
 		r.function = pending[0]
 		if !seen[r.function] {
-			v := e.verify(r, scratch)
+			v := e.verify(r)
 			seen[r.function], all, pending = true, append(all, v), append(pending, v.roots...)
 		}
 	}
 	return slices.Sorted(maps.Keys(seen)), all
 }
 
-func (e *explorer) outcome(entry *entry, values *constants.Values, loader flow.Loader, scratch *flow.Scratch) *outcome {
+func (e *explorer) outcome(entry *entry, values *constants.Values, loader flow.Loader) *outcome {
 	o := &outcome{
 		values: values, loader: loader, functions: map[int]usage{}, doubts: map[doubt]bool{},
 		faults: map[suspectKey]model.Fault{}, open: map[constants.Constant]bool{},
 	}
 	r := root{values: values, loader: loader, era: flow.Older}
 	var older []*verification
-	o.roots, older = e.pass(entry, r, true, scratch)
+	o.roots, older = e.pass(entry, r, true)
 	// Elsewhere the eras differ only in code that the newer proves dead, which is seldom worth a second run.
 	hasIndex := slices.ContainsFunc(entry.reached, func(function int) bool { return e.loose[function] })
 	if slices.ContainsFunc(older, func(v *verification) bool { return v.skips || hasIndex && v.mayDifferByEra() }) {
 		r.era = flow.Newer
 	}
-	_, newer := e.pass(entry, r, false, scratch)
+	_, newer := e.pass(entry, r, false)
 	for _, v := range older {
 		e.add(o, v, flow.Older)
 	}
@@ -105,7 +105,7 @@ func (e *explorer) outcome(entry *entry, values *constants.Values, loader flow.L
 	}
 	if slices.ContainsFunc(newer, (*verification).hasFaults) {
 		r.era = flow.Latest
-		_, latest := e.pass(entry, r, false, scratch)
+		_, latest := e.pass(entry, r, false)
 		o.addLatest(latest)
 	}
 	o.dropWildMoves()

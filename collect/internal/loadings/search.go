@@ -16,8 +16,8 @@ const (
 )
 
 // search returns outcomes whose values together cover all that the settings allow.
-func (e *explorer) search(entry *entry, loader flow.Loader, scratch *flow.Scratch) []*outcome {
-	whole := e.outcome(entry, e.Values, loader, scratch)
+func (e *explorer) search(entry *entry, loader flow.Loader) []*outcome {
+	whole := e.outcome(entry, e.Values, loader)
 	budget := searchWork + searchRepeats*whole.work
 	var leaves []*outcome
 	unsettled := false
@@ -26,7 +26,7 @@ func (e *explorer) search(entry *entry, loader flow.Loader, scratch *flow.Scratc
 		parts := o.split()
 		if parts != nil && len(leaves)+len(pending)+len(parts) <= maxLoadings && budget >= len(parts)*o.work {
 			for _, values := range parts {
-				part := e.outcome(entry, values, loader, scratch)
+				part := e.outcome(entry, values, loader)
 				pending, budget = append(pending, part), budget-part.work
 			}
 			continue
@@ -40,7 +40,7 @@ func (e *explorer) search(entry *entry, loader flow.Loader, scratch *flow.Scratc
 		}
 	}
 	if unsettled || whole.indexed || entry.atRisk {
-		leaves = e.addOwn(entry, leaves, scratch)
+		leaves = e.addOwn(entry, leaves)
 	}
 	return leaves
 }
@@ -59,7 +59,7 @@ const maxProbes = 8
 
 // addOwn gives the object's own values a loading of their own, if the one that holds them counts more.
 // That is so where a constant is an index or a length, or where the search stopped short.
-func (e *explorer) addOwn(entry *entry, leaves []*outcome, scratch *flow.Scratch) []*outcome {
+func (e *explorer) addOwn(entry *entry, leaves []*outcome) []*outcome {
 	for _, leaf := range leaves {
 		if !leaf.own || len(leaf.open) == 0 {
 			continue
@@ -73,7 +73,7 @@ func (e *explorer) addOwn(entry *entry, leaves []*outcome, scratch *flow.Scratch
 				break
 			}
 			open = slices.SortedFunc(maps.Keys(all), constants.Compare)
-			own = e.outcome(entry, leaf.values.WithOwn(open), leaf.loader, scratch)
+			own = e.outcome(entry, leaf.values.WithOwn(open), leaf.loader)
 		}
 		if own.equals(leaf) {
 			continue
@@ -81,7 +81,7 @@ func (e *explorer) addOwn(entry *entry, leaves []*outcome, scratch *flow.Scratch
 		// Each constant that can be left open at no cost is dropped from the conditions.
 		for i := len(open) - 1; i >= 0 && len(open) > 1 && len(open) <= maxProbes; i-- {
 			others := slices.Delete(slices.Clone(open), i, i+1)
-			if wider := e.outcome(entry, leaf.values.WithOwn(others), leaf.loader, scratch); wider.equals(own) {
+			if wider := e.outcome(entry, leaf.values.WithOwn(others), leaf.loader); wider.equals(own) {
 				own, open = wider, others
 			}
 		}

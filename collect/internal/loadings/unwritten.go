@@ -23,7 +23,7 @@ type unwrittenRead struct {
 const watchWork = 1 << 24
 
 // watch runs a root, and returns the reads of some pieces of a frame that it finds unwritten.
-func (e *explorer) watch(root int, w flow.Watch, pieces []flow.Extent, scratch *flow.Scratch) ([]unwrittenRead, int) {
+func (e *explorer) watch(root int, w flow.Watch, pieces []flow.Extent) ([]unwrittenRead, int) {
 	var reads []unwrittenRead
 	work := 0
 	// The newer era sees through more conditions, and a read that no real path makes is no bug.
@@ -33,7 +33,7 @@ func (e *explorer) watch(root int, w flow.Watch, pieces []flow.Extent, scratch *
 		for _, piece := range some {
 			request.Watch.Bytes = append(request.Watch.Bytes, piece.Start)
 		}
-		outcome := e.Interpreter.Run(e.Code.Functions[root], request, scratch)
+		outcome := e.Interpreter.Run(e.Code.Functions[root], request)
 		work += outcome.Work
 		for _, hit := range outcome.Hits {
 			for left := hit.Bytes; left != 0; left &= left - 1 {
@@ -62,24 +62,24 @@ func (e *explorer) findUnwrittenReads() {
 			owners = append(owners, i)
 		}
 	}
-	parallel.Each(len(owners), func(scratch *flow.Scratch, i int) {
-		e.reads[owners[i]] = e.unwrittenReadsIn(owners[i], scratch)
+	parallel.Each(len(owners), func(i int) {
+		e.reads[owners[i]] = e.unwrittenReadsIn(owners[i])
 	})
 }
 
 // unwrittenReadsIn takes up to three steps. One run of all the pieces takes in what callees write. One that drops the
 // paths which have written them sees through most conditions, and a run for each piece that is left through the rest.
-func (e *explorer) unwrittenReadsIn(owner int, scratch *flow.Scratch) []unwrittenRead {
+func (e *explorer) unwrittenReadsIn(owner int) []unwrittenRead {
 	exact := flow.Watch{Owner: e.Code.Functions[owner]}
 	pieces := e.Results[owner].Unwritten
 	var merged []unwrittenRead
 	if e.Results[owner].PassesUnwritten {
-		merged, _ = e.watch(owner, flow.Watch{Owner: exact.Owner, Mispredicts: true}, pieces, scratch)
+		merged, _ = e.watch(owner, flow.Watch{Owner: exact.Owner, Mispredicts: true}, pieces)
 		pieces = piecesOf(merged)
 	}
-	reads, spent := e.watch(owner, exact, pieces, scratch)
+	reads, spent := e.watch(owner, exact, pieces)
 	if len(pieces) > 1 {
-		reads = e.confirmApart(exact, reads, spent, scratch)
+		reads = e.confirmApart(exact, reads, spent)
 	}
 	// Without CAP_PERFMON the verifier also walks the edges that it can rule out, for fear of speculation, and
 	// refuses a read there. Only a buffer is worth saying so of: the source has no hold on the compiler's reloads.
@@ -91,7 +91,7 @@ func (e *explorer) unwrittenReadsIn(owner int, scratch *flow.Scratch) []unwritte
 }
 
 // confirmApart watches the pieces of some reads again, together only where the same blocks decide their fate.
-func (e *explorer) confirmApart(w flow.Watch, reads []unwrittenRead, spent int, scratch *flow.Scratch) []unwrittenRead {
+func (e *explorer) confirmApart(w flow.Watch, reads []unwrittenRead, spent int) []unwrittenRead {
 	owner, groups := w.Owner.Number, map[string][]flow.Extent{}
 	for _, piece := range piecesOf(reads) {
 		fate := e.Results[owner].Fate(owner, piece)
@@ -100,7 +100,7 @@ func (e *explorer) confirmApart(w flow.Watch, reads []unwrittenRead, spent int, 
 	var confirmed []unwrittenRead
 	for _, fate := range slices.Sorted(maps.Keys(groups)) {
 		if spent < watchWork {
-			found, work := e.watch(owner, w, groups[fate], scratch)
+			found, work := e.watch(owner, w, groups[fate])
 			confirmed, spent = append(confirmed, found...), spent+work
 		}
 	}
@@ -108,7 +108,7 @@ func (e *explorer) confirmApart(w flow.Watch, reads []unwrittenRead, spent int, 
 }
 
 // unwrittenReadsOf returns a fault for each such read that a program makes, with the arguments that it passes.
-func (e *explorer) unwrittenReadsOf(entry *entry, scratch *flow.Scratch) []model.Fault {
+func (e *explorer) unwrittenReadsOf(entry *entry) []model.Fault {
 	var faults []model.Fault
 	for _, owner := range entry.reached {
 		if len(e.reads[owner]) == 0 || entry.program == nil {
@@ -120,7 +120,7 @@ func (e *explorer) unwrittenReadsOf(entry *entry, scratch *flow.Scratch) []model
 				reads = append(reads, e.reads[owner]...)
 			} else if slices.Contains(e.calls.Reached(root), owner) {
 				w := flow.Watch{Owner: e.Code.Functions[owner], Mispredicts: true}
-				found, _ := e.watch(root, w, piecesOf(e.reads[owner]), scratch)
+				found, _ := e.watch(root, w, piecesOf(e.reads[owner]))
 				reads = append(reads, slices.DeleteFunc(slices.Clone(e.reads[owner]), func(read unwrittenRead) bool {
 					return !slices.ContainsFunc(found, read.isLike)
 				})...)

@@ -46,21 +46,21 @@ const smallWork = 1 << 16
 // pairingWork is what a root may cost to pair the buffers and sizes of merged calls, which are as a rule sound.
 const pairingWork = 1 << 19
 
-func (e *explorer) verify(r root, scratch *flow.Scratch) *verification {
+func (e *explorer) verify(r root) *verification {
 	cached, ok := e.verified.Load(r)
 	if !ok {
-		cached, _ = e.verified.LoadOrStore(r, e.verifyAfresh(r, scratch))
+		cached, _ = e.verified.LoadOrStore(r, e.verifyAfresh(r))
 	}
 	v, _ := cached.(*verification)
 	return v
 }
 
-func (e *explorer) verifyAfresh(r root, scratch *flow.Scratch) *verification {
+func (e *explorer) verifyAfresh(r root) *verification {
 	work := 0
 	request := flow.Request{Era: r.era, Loader: r.loader, Values: r.values, Ranged: e.loose}
 	run := func(mode flow.Mode) *flow.Outcome {
 		request.Mode = mode
-		outcome := e.Interpreter.Run(e.Code.Functions[r.function], request, scratch)
+		outcome := e.Interpreter.Run(e.Code.Functions[r.function], request)
 		work += outcome.Work
 		return outcome
 	}

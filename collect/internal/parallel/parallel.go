@@ -7,13 +7,12 @@ import (
 	"sync/atomic"
 )
 
-// Each calls work for every index below count, and waits. Each goroutine has its own Scratch, which starts out zero.
-func Each[Scratch any](count int, work func(scratch *Scratch, i int)) {
+// Each calls work for every index below count, and waits.
+func Each(count int, work func(i int)) {
 	var next atomic.Int64
 	worker := func() {
-		var scratch Scratch
 		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-			work(&scratch, i)
+			work(i)
 		}
 	}
 	var group sync.WaitGroup
@@ -24,13 +23,13 @@ func Each[Scratch any](count int, work func(scratch *Scratch, i int)) {
 	group.Wait()
 }
 
-// WithProgress is [Each] without scratch. It tells progress, if set, of each piece that is done, one call at a time.
+// WithProgress is [Each], and tells progress, if set, of each piece that is done, one call at a time.
 func WithProgress(count int, progress func(done, total int), work func(i int)) {
 	var (
 		mutex sync.Mutex
 		done  int
 	)
-	Each(count, func(_ *struct{}, i int) {
+	Each(count, func(i int) {
 		work(i)
 		if progress != nil {
 			mutex.Lock()

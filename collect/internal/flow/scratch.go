@@ -1,0 +1,45 @@
+package flow
+
+import "sync"
+
+// scratch is the memory that a run borrows. Without it, a third of all that a check allocates would be this.
+type scratch struct {
+	spare []*entry
+	// log holds the accesses of all the functions that are active, outermost first.
+	log []Access
+	// tables has an element for each depth of calls that a run has come to.
+	tables []*tables
+}
+
+// tables is what one active function has for each block and for each visit.
+type tables struct {
+	blocks []progress
+	visits []visit
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// tablesFor returns empty tables, which are valid until the next function is entered at that depth.
+func (s *scratch) tablesFor(depth, blocks int) *tables {
+	if depth == len(s.tables) {
+		s.tables = append(s.tables, &tables{})
+	}
+	t := s.tables[depth]
+	t.blocks, t.visits = append(t.blocks[:0], make([]progress, blocks)...), t.visits[:0]
+	return t
+}
+
+// newEntry returns a copy of a state, which is to be released or handed to [run.enter].
+func (s *scratch) newEntry(from *state) *entry {
+	var e *entry
+	if last := len(s.spare) - 1; last >= 0 {
+		e, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		e = &entry{}
+		e.reset()
+	}
+	e.copyFrom(from)
+	return e
+}
+
+func (s *scratch) release(e *entry) { s.spare = append(s.spare, e) }
