@@ -33,7 +33,7 @@ type memory struct {
 }
 
 func newMemory() *memory {
-	return &memory{sets: &sets{}, summaries: map[string]*summary{}, originNumbers: map[origin]int32{}}
+	return &memory{sets: &sets{numbers: map[uint64]int32{}}, summaries: map[string]*summary{}, originNumbers: map[origin]int32{}}
 }
 
 // analysis follows one function, and its callees as far as they matter to it.

@@ -208,7 +208,7 @@ func (r *run) scatter(s *state, a *Access, stored value) {
 	}
 	start += (a.Anchor - start) & (cellSize - 1)
 	for offset := start; offset+cellSize <= end && r.spend(entryCost); offset += cellSize {
-		s.admit(cell{a.region, cellSize, int32(offset), stored}, r.sets.join)
+		s.admit(&cell{a.region, cellSize, int32(offset), stored}, &merger{sets: r.sets})
 	}
 }
 

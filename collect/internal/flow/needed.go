@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/cilium/ebpf/asm"
@@ -12,8 +13,8 @@ import (
 // needed says which registers and spills may still be read where each block starts. A state forgets the others,
 // which halves the cost of merging, and keeps paths together that differ only in what nothing looks at.
 type needed struct {
-	starts dataflow.Sets
-	solved bool
+	// starts is by block.
+	starts []uint64
 	// top is the lowest address that the function forms. Compilers put the spills below it.
 	top int64
 }
@@ -21,28 +22,24 @@ type needed struct {
 // The facts are the registers below R10 and then the highest spills, in one word.
 const (
 	firstSpillFact = int(asm.R10)
-	neededFacts    = 64
+	registerFacts  = 1<<firstSpillFact - 1
 )
 
 func findNeeded(function *code.Function, graph *code.Graph) *needed {
 	n := &needed{top: lowestAddress(function) &^ (cellSize - 1)}
-	problem := dataflow.Problem{
-		Graph: graph, Direction: dataflow.Backward, Facts: neededFacts,
-		Gen: dataflow.NewSets(graph, neededFacts), Kill: dataflow.NewSets(graph, neededFacts),
-	}
-	for id := range code.BlockID(len(graph.Blocks)) {
-		var read, replaced uint64
-		for at := graph.Blocks[id].Start; at < graph.Blocks[id].End; at++ {
+	effects := make([]dataflow.Effect, len(graph.Blocks))
+	for id := range graph.Blocks {
+		var effect dataflow.Effect
+		for at, end := graph.Blocks[id].Start, graph.Blocks[id].End; at < end; at++ {
 			insn := function.At(at)
-			reads, replaces := n.effect(insn)
-			read, replaced = read|reads&^replaced, replaced|replaces
+			effect.Add(n.effect(insn))
 			if insn.IsWide() {
 				at++
 			}
 		}
-		problem.Gen.Of(id)[0], problem.Kill.Of(id)[0] = read, replaced
+		effects[id] = effect
 	}
-	n.starts, n.solved = problem.Solve()
+	n.starts = dataflow.Live(graph, effects)
 	return n
 }
 
@@ -65,7 +62,7 @@ func lowestAddress(function *code.Function) (lowest int64) {
 	return lowest
 }
 
-func registerFact(register asm.Register) uint64 { return 1 << register & (1<<firstSpillFact - 1) }
+func registerFact(register asm.Register) uint64 { return 1 << register & registerFacts }
 
 // spillFact returns 0 for an offset that is not among the spills that are followed.
 func (n *needed) spillFact(offset int64) uint64 {
@@ -93,7 +90,7 @@ func (n *needed) effect(insn code.Instruction) (reads, replaces uint64) {
 	case insn.IsCall() && !insn.UsesSrc():
 		return arguments, clobbered
 	case insn.IsCall() || class == asm.LdClass:
-		return 1<<firstSpillFact - 1, 0
+		return registerFacts, 0
 	case class == asm.JumpClass && insn.JumpOp() == asm.Exit:
 		return registerFact(asm.R0), 0
 	case class.IsStore() || insn.UsesSrc():
@@ -104,16 +101,16 @@ func (n *needed) effect(insn code.Instruction) (reads, replaces uint64) {
 
 // trim drops from a state what a block and all after it leave unread. It keeps every reference in a cell.
 func (n *needed) trim(sets *sets, s *state, block code.BlockID) {
-	if !n.solved {
-		return
+	facts := n.starts[block]
+	for dead := ^facts & registerFacts; dead != 0; dead &= dead - 1 {
+		s.registers[bits.TrailingZeros64(dead)%len(s.registers)] = unknown
 	}
-	facts := n.starts.Of(block)[0]
-	for register := range asm.R10 {
-		if facts&registerFact(register) == 0 {
-			s.registers[register] = unknown
+	// Spills lie lowest, so they come first.
+	for i := 0; i < len(s.cells) && s.cells[i].region == ownFrame && int64(s.cells[i].offset) < n.top; {
+		if c := &s.cells[i]; n.spillFact(int64(c.offset))&^facts != 0 && !sets.isReference(c.value) {
+			s.cells = slices.Delete(s.cells, i, i+1)
+		} else {
+			i++
 		}
 	}
-	s.cells = slices.DeleteFunc(s.cells, func(c cell) bool {
-		return c.region == ownFrame && n.spillFact(int64(c.offset))&^facts != 0 && !sets.isReference(c.value)
-	})
 }

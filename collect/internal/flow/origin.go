@@ -214,8 +214,12 @@ func (r *run) noteTest(insn code.Instruction, dst, src value) {
 		return
 	}
 	r.lastTest = test
-	if _, noted := r.record.Tests[r.block]; !noted {
-		r.record.Tests[r.block] = test
+	if block, tests := &r.record.Blocks[r.block], &r.record.Tests; block.Test == 0 {
+		// Debug output repeats one test hundreds of times.
+		if len(*tests) == 0 || (*tests)[len(*tests)-1] != test {
+			*tests = append(*tests, test)
+		}
+		block.Test = int32(len(*tests))
 	}
 }
 

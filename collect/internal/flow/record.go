@@ -12,8 +12,8 @@ type Record struct {
 	Blocks []BlockRecord
 	// Notable holds the accesses to the function's frame whose address varies or that look wrong.
 	Notable []Access
-	// Tests holds the branches that went both ways only because some constants are open.
-	Tests map[code.BlockID]constants.Test
+	// Tests holds what the blocks' branches test.
+	Tests []constants.Test
 
 	noted map[Access]bool
 }
@@ -29,15 +29,14 @@ type BlockRecord struct {
 	// Lent is the lowest offset at which it accesses a caller's frame, if UsesCallers.
 	UsesCallers bool
 	Lent        int32
+	// Test is one more than a place in [Record.Tests], if the branch went both ways only because constants are open.
+	Test int32
 }
 
 func (a *analysis) recordOf(function *code.Function, graph *code.Graph) *Record {
 	record := a.Records[function.Number]
 	if record == nil {
-		record = &Record{
-			Blocks: make([]BlockRecord, len(graph.Blocks)),
-			Tests:  map[code.BlockID]constants.Test{}, noted: map[Access]bool{},
-		}
+		record = &Record{Blocks: make([]BlockRecord, len(graph.Blocks)), noted: map[Access]bool{}}
 		a.Records[function.Number] = record
 	}
 	return record

@@ -13,9 +13,11 @@ const maxReferences = 256
 
 // sets interns the members of values of kind several, so that equal sets are equal values.
 type sets struct {
-	lists   [][]value
-	numbers map[string]int
-	key     []byte
+	lists [][]value
+	// numbers finds a list by its hash. Of lists with the same hash, the later ones take the next free keys.
+	numbers map[uint64]int32
+	// room is where the next lists go.
+	room []value
 }
 
 // members returns the values that v may be. None of them is a set.
@@ -99,7 +101,8 @@ func (s *sets) transform(v value, change func(value) value) value {
 	if v.kind != several {
 		return change(v)
 	}
-	var changed []value
+	var room [8]value
+	changed := room[:0]
 	for _, member := range s.lists[v.lo] {
 		changed = append(changed, s.members(change(member))...)
 	}
@@ -112,20 +115,25 @@ func (s *sets) oneOf(members []value) value {
 	if len(members) == 1 {
 		return members[0]
 	}
-	s.key = s.key[:0]
-	for _, m := range members {
-		s.key = m.appendKey(s.key)
+	key := uint64(1)
+	for i := range members {
+		key = members[i].addTo(key)
 	}
-	number, found := s.numbers[string(s.key)]
-	if !found {
-		if s.numbers == nil {
-			s.numbers = map[string]int{}
+	for ; s.numbers[key] != 0; key++ {
+		if number := int(s.numbers[key]) - 1; slices.Equal(s.lists[number], members) {
+			return numbered(several, number)
 		}
-		number = len(s.lists)
-		s.lists, s.numbers[string(s.key)] = append(s.lists, slices.Clone(members)), number
 	}
-	return numbered(several, number)
+	if cap(s.room)-len(s.room) < len(members) {
+		s.room = make([]value, 0, len(members)+min(2*cap(s.room), maxRoom))
+	}
+	s.room = append(s.room, members...)
+	s.lists = append(s.lists, slices.Clip(s.room[len(s.room)-len(members):]))
+	s.numbers[key] = int32(len(s.lists))
+	return numbered(several, len(s.lists)-1)
 }
+
+const maxRoom = 4096
 
 // condense sorts members in place and leaves at most limit scalars, and as many pointers into each region.
 func condense(members []value, limit int) []value {
@@ -134,17 +142,17 @@ func condense(members []value, limit int) []value {
 			members[i].link, members[i].anchor = 0, 0
 		}
 	}
-	slices.SortFunc(members, compareValues)
+	sortValues(members)
 	members = slices.Compact(members)
 	kept := members[:0]
 	for end := 0; end < len(members); {
-		start, whole, exact := end, members[end], true
-		for ; end < len(members) && compareClasses(whole, members[end]) == 0; end++ {
-			whole, exact = hull(whole, members[end]), exact && members[end].isExact()
+		start, first, exact := end, &members[end], true
+		for ; end < len(members) && members[end].class() == first.class(); end++ {
+			exact = exact && members[end].isExact()
 		}
 		switch count := end - start; {
-		case whole.kind < pointer && !exact, whole.kind <= datum && count > limit:
-			kept = append(kept, whole)
+		case first.kind < pointer && !exact, first.kind <= datum && count > limit:
+			kept = append(kept, hullOf(members[start:end]))
 		case count > maxReferences:
 			return condense(append(append(kept, members[end:]...), unknown), limit)
 		default:
@@ -152,6 +160,27 @@ func condense(members []value, limit int) []value {
 		}
 	}
 	return kept
+}
+
+func hullOf(members []value) value {
+	whole := members[0]
+	for _, member := range members {
+		whole = hull(whole, member)
+	}
+	return whole
+}
+
+// sortValues sorts a few by insertion, where they lie. Passing values to a comparison costs more than making it.
+func sortValues(values []value) {
+	if len(values) > 2*maxAlternatives {
+		slices.SortFunc(values, func(a, b value) int { return a.compare(&b) })
+		return
+	}
+	for i := 1; i < len(values); i++ {
+		for j := i; j > 0 && values[j].compare(&values[j-1]) < 0; j-- {
+			values[j], values[j-1] = values[j-1], values[j]
+		}
+	}
 }
 
 // widen is like join, but moves a bound that gives way so far that loops settle in a few rounds.

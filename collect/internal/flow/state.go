@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"cmp"
-	"math/bits"
 	"slices"
 
 	"github.com/cilium/ebpf/asm"
@@ -21,12 +19,8 @@ type cell struct {
 	value  value
 }
 
-func compareCells(a, b cell) int {
-	if a.region != b.region {
-		return cmp.Compare(a.region, b.region)
-	}
-	return cmp.Compare(a.offset, b.offset)
-}
+// place orders cells by region, and then by offset.
+func (c *cell) place() int64 { return int64(c.region)<<32 + int64(c.offset) }
 
 // state is what is known at one point of a function.
 type state struct {
@@ -132,76 +126,87 @@ func (s *state) forgetNumbers(sets *sets, r region, start, end int64) {
 	s.cells = slices.Delete(s.cells, first+len(kept), last)
 }
 
-// combiner is [sets.join] or [sets.widen].
-type combiner func(old, next value) value
+// merger joins or widens values, and notes whether that changed any.
+type merger struct {
+	sets           *sets
+	widen, changed bool
+}
 
-// admit adds the cell's value to those that its place may hold, and reports whether that is news.
-func (s *state) admit(c cell, combine combiner) bool {
-	old := unknown
-	if i, found := slices.BinarySearchFunc(s.cells, c, compareCells); found && s.cells[i].width == c.width {
-		old = s.cells[i].value
+func (m *merger) merge(v, with *value) {
+	old := *v
+	if m.widen {
+		*v = m.sets.widen(old, *with)
+	} else {
+		*v = m.sets.join(old, *with)
 	}
-	c.value = combine(old, c.value)
-	s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), c)
-	return c.value != old
+	m.changed = m.changed || *v != old
+}
+
+// cellAt returns the cell that starts where another does, or nil.
+func (s *state) cellAt(other *cell) *cell {
+	if i := s.search(other.region, int64(other.offset)); i < len(s.cells) && s.cells[i].place() == other.place() {
+		return &s.cells[i]
+	}
+	return nil
+}
+
+// admit adds the cell's value to those that its place may hold.
+func (s *state) admit(c *cell, m *merger) {
+	if own := s.cellAt(c); own != nil && own.width == c.width {
+		m.merge(&own.value, &c.value)
+		return
+	}
+	added := cell{c.region, c.width, c.offset, unknown}
+	m.merge(&added.value, &c.value)
+	s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), added)
 }
 
 // restore puts in a cell as a callee leaves it. One that the callee did not touch stays, with its link.
 func (s *state) restore(c cell) {
-	i, found := slices.BinarySearchFunc(s.cells, c, compareCells)
-	if !found || s.cells[i].value.link == 0 || !s.cells[i].value.isNumber() {
+	if own := s.cellAt(&c); own == nil || own.value.link == 0 || !own.value.isNumber() {
 		s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), c)
 	}
 }
 
 // absorb makes s allow for other too, and reports whether that changed it.
 func (s *state) absorb(sets *sets, other *state, widen bool) (changed bool) {
-	combine := sets.join
-	if widen {
-		combine = sets.widen
-	}
-	merge := func(v *value, next value) {
-		next = combine(*v, next)
-		*v, changed = next, changed || *v != next
-	}
-	changed = other.unwritten&^s.unwritten != 0 || s.doomed && !other.doomed
+	m := merger{sets: sets, widen: widen, changed: other.unwritten&^s.unwritten != 0 || s.doomed && !other.doomed}
 	s.unwritten, s.doomed = s.unwritten|other.unwritten, s.doomed && other.doomed
 	for i := range asm.R10 {
 		if v := &s.registers[i]; !v.allows(&other.registers[i]) {
-			merge(v, other.registers[i])
+			m.merge(v, &other.registers[i])
 		}
 	}
-	kept, next := s.cells[:0], 0
+	kept, next := 0, 0
 	for i := range s.cells {
 		c := &s.cells[i]
-		for next < len(other.cells) && compareCells(other.cells[next], *c) < 0 {
+		for next < len(other.cells) && other.cells[next].place() < c.place() {
 			next++
 		}
-		shared := next < len(other.cells) && compareCells(other.cells[next], *c) == 0 &&
-			other.cells[next].width == c.width
+		shared := next < len(other.cells) && other.cells[next].place() == c.place() && other.cells[next].width == c.width
 		switch {
 		case shared && c.value.allows(&other.cells[next].value):
 		case shared:
-			merge(&c.value, other.cells[next].value)
+			m.merge(&c.value, &other.cells[next].value)
 		case c.value.isPlain():
-			c.value, changed = unknown, true
+			m.changed = true
+			continue
 		default:
-			merge(&c.value, unknown)
+			m.merge(&c.value, &unknown)
 		}
 		if c.value != unknown {
-			kept = append(kept, *c)
+			s.cells[kept] = *c
+			kept++
 		}
 	}
-	s.cells = kept
+	s.cells = s.cells[:kept]
 	for i := range other.cells {
-		if c := &other.cells[i]; sets.isReference(c.value) && s.admit(*c, combine) {
-			changed = true
+		if c := &other.cells[i]; c.value.kind != scalar && sets.isReference(c.value) {
+			s.admit(c, &m)
 		}
 	}
-	return changed
+	return m.changed
 }
-
-const hashPrime = 1099511628211
 
 // signature tells apart the states that differ in a value that is known exactly.
 func (s *state) signature() uint64 {
@@ -218,10 +223,6 @@ func (s *state) signature() uint64 {
 // fingerprint tells apart the states that differ in any range.
 func (s *state) fingerprint() uint64 {
 	sum := uint64(1)
-	s.eachValue(func(v *value) {
-		for _, part := range [...]uint64{uint64(v.lo), uint64(v.hi), v.packed()} {
-			sum = (bits.RotateLeft64(sum, 29) ^ part) * hashPrime
-		}
-	})
+	s.eachValue(func(v *value) { sum = v.addTo(sum) })
 	return sum
 }

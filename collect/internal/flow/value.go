@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/bits"
 )
 
 type kind uint8
@@ -81,6 +82,15 @@ func (v value) appendKey(key []byte) []byte {
 	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(v.anchor)), v.lo), v.hi)
 }
 
+const hashPrime = 1099511628211
+
+// addTo mixes the value's kind, range, link and bits into a hash.
+func (v *value) addTo(sum uint64) uint64 {
+	sum = (bits.RotateLeft64(sum, 29) ^ uint64(v.lo)) * hashPrime
+	sum = (bits.RotateLeft64(sum, 29) ^ uint64(v.hi)) * hashPrime
+	return (bits.RotateLeft64(sum, 29) ^ v.packed()) * hashPrime
+}
+
 // asScalar returns the range of a value that is no set, as a plain number.
 func (v value) asScalar() value {
 	switch v.kind {
@@ -115,12 +125,17 @@ func hull(a, b value) value {
 	return a
 }
 
-func compareClasses(a, b value) int {
-	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.region, b.region))
-}
+// class orders values by kind, and then by region.
+func (i identity) class() int { return int(i.kind)<<8 | int(i.region) }
 
-func compareValues(a, b value) int {
-	return cmp.Or(compareClasses(a, b),
-		cmp.Compare(a.lo, b.lo), cmp.Compare(a.hi, b.hi), cmp.Compare(a.anchor, b.anchor),
-		cmp.Compare(a.link, b.link), cmp.Compare(a.low, b.low))
+func compareClasses(a, b value) int { return a.class() - b.class() }
+
+func (v *value) compare(other *value) int {
+	switch {
+	case v.class() != other.class():
+		return v.class() - other.class()
+	case v.lo != other.lo:
+		return cmp.Compare(v.lo, other.lo)
+	}
+	return cmp.Or(cmp.Compare(v.hi, other.hi), cmp.Compare(v.anchor, other.anchor), cmp.Compare(v.packed(), other.packed()))
 }

@@ -19,6 +19,9 @@ type Watch struct {
 	Owner *code.Function
 	// Bytes are in order.
 	Bytes []model.Offset
+	// Awaited holds, for each of the owner's blocks, the places in Bytes of those that may yet be read as they are.
+	// The others are of no more interest there.
+	Awaited []uint64
 	// Mispredicts follows the paths that have written them too, which loses what only the others know.
 	Mispredicts bool
 }
@@ -61,16 +64,6 @@ func (r *run) observe(s *state, a *Access) {
 	// The kernel stops at the first such read, so either way the bytes are of no more interest on this path.
 	s.unwritten &^= touched
 	r.ended = s.unwritten == 0 && !r.Watch.Mispredicts
-}
-
-// unread returns the watched bytes in spills that are replaced or done with before anything from a block on reads them.
-func (r *run) unread(block code.BlockID) (bytes uint64) {
-	for i, offset := range r.Watch.Bytes {
-		if r.needed.solved && r.needed.spillFact(int64(offset))&^r.needed.starts.Of(block)[0] != 0 {
-			bytes |= 1 << i
-		}
-	}
-	return bytes
 }
 
 // through returns the sight of a callee, which sees the frame only if it is given an address in it.

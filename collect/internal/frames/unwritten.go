@@ -111,6 +111,24 @@ func (r *Result) findUnwritten(function *code.Function) {
 	}
 }
 
+// Awaited returns, by block, which of some bytes may be read from its start on before the function replaces them.
+// There are at most 64, in order, and each has the bit of its place.
+func (r *Result) Awaited(bytes []model.Offset) []uint64 {
+	effects := make([]dataflow.Effect, len(r.Graph.Blocks))
+	for i := range r.Accesses {
+		a := &r.Accesses[i]
+		first, _ := slices.BinarySearch(bytes, a.Start)
+		end, _ := slices.BinarySearch(bytes, a.End)
+		touched, effect := uint64(1<<end-1)&^(1<<first-1), &effects[r.Graph.BlockAt(a.At)]
+		if a.Use == flow.Write {
+			effect.Add(0, touched)
+		} else {
+			effect.Add(touched, 0)
+		}
+	}
+	return dataflow.Live(r.Graph, effects)
+}
+
 // MayBeWritten returns a test of whether any path to an instruction, or a callee that it calls, may write a byte.
 func (r *Result) MayBeWritten(function int) func(at code.Index, offset model.Offset) bool {
 	p := cutAt(r.Accesses)

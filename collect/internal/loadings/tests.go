@@ -91,9 +91,9 @@ func (e *explorer) decisiveTests(function int, record *flow.Record, frame model.
 		for _, id := range slices.Backward(graph.Order) {
 			block, seen := &graph.Blocks[id], record.Blocks[id]
 			var reach marks
-			switch _, isTest := record.Tests[id]; {
+			switch {
 			case !seen.Reached:
-			case isTest:
+			case seen.Test != 0:
 				reach = sure[block.Next] & sure[block.Taken]
 			case seen.Next && !seen.Taken:
 				reach = sure[block.Next]
@@ -112,8 +112,8 @@ func (e *explorer) decisiveTests(function int, record *flow.Record, frame model.
 	var tests []constants.Test
 	for _, id := range graph.Order {
 		block := &graph.Blocks[id]
-		if test, ok := record.Tests[id]; ok && (sure[block.Next]^sure[block.Taken])&^sure[0] != 0 {
-			tests = append(tests, test)
+		if test := record.Blocks[id].Test; test != 0 && (sure[block.Next]^sure[block.Taken])&^sure[0] != 0 {
+			tests = append(tests, record.Tests[test-1])
 		}
 	}
 	return tests

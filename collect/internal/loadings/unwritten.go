@@ -33,6 +33,7 @@ func (e *explorer) watch(root int, w flow.Watch, pieces []flow.Extent) ([]unwrit
 		for _, piece := range some {
 			request.Watch.Bytes = append(request.Watch.Bytes, piece.Start)
 		}
+		request.Watch.Awaited = e.Results[w.Owner.Number].Awaited(request.Watch.Bytes)
 		outcome := e.Interpreter.Run(e.Code.Functions[root], request)
 		work += outcome.Work
 		for _, hit := range outcome.Hits {
