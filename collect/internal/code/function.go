@@ -5,7 +5,6 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/cilium/ebpf/asm"
@@ -33,6 +32,8 @@ type Function struct {
 
 	named bool
 	code  []byte
+	// referring holds the instructions that have a reference.
+	referring indexSet
 	// tableTargets holds the entries of all the jump tables that the function refers to, in order.
 	tableTargets []Index
 }
@@ -88,11 +89,10 @@ type Reference struct {
 
 // ReferenceAt returns what the instruction refers to, or nil.
 func (f *Function) ReferenceAt(at Index) *Reference {
-	i := sort.Search(len(f.References), func(i int) bool { return f.References[i].At >= at })
-	if i == len(f.References) || f.References[i].At != at {
+	if !f.referring.has(at) {
 		return nil
 	}
-	return &f.References[i]
+	return &f.References[f.referring.upTo(at)-1]
 }
 
 // Fingerprint identifies the function's code, whatever a linker has made of its references.

@@ -37,7 +37,8 @@ type Graph struct {
 	Order        []BlockID
 	TableTargets []BlockID
 
-	leaders leaders
+	// leaders holds the instructions that start a block.
+	leaders indexSet
 }
 
 // AppendSuccessors appends the blocks that control can reach from the end of b.
@@ -86,6 +87,29 @@ func (f *Function) jumpAt(at Index) (jump, bool) {
 
 func (f *Function) holds(target int64) bool { return target >= 0 && target < int64(f.Len()) }
 
+func (f *Function) leaders() indexSet {
+	set := newIndexSet(f.Len())
+	set.add(0)
+	for _, target := range f.tableTargets {
+		if f.holds(int64(target)) {
+			set.add(target)
+		}
+	}
+	for at := range f.Len() {
+		if !f.At(at).Class().IsJump() {
+			continue
+		}
+		j, ends := f.jumpAt(at)
+		if ends && at+1 < f.Len() {
+			set.add(at + 1)
+		}
+		if j.direct && f.holds(j.target) {
+			set.add(Index(j.target))
+		}
+	}
+	return set
+}
+
 // maxTableEdges bounds a function's indirect jumps times their targets. Beyond it they lead nowhere that is known.
 const maxTableEdges = 1 << 20
 
@@ -94,7 +118,8 @@ func (f *Function) Graph() *Graph {
 	if f.Len() == 0 {
 		return &Graph{}
 	}
-	leaders, count := f.leaders()
+	leaders := f.leaders()
+	count := leaders.count()
 	g := &Graph{Blocks: make([]Block, 0, count), leaders: leaders}
 	for start := range leaders.all() {
 		if start > 0 {

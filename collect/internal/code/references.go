@@ -90,7 +90,7 @@ func addend(insn Instruction, symbol *elf.Symbol) uint64 {
 func (o *Object) link(s *section) error {
 	for _, f := range s.functions {
 		sites := s.sitesOf(f)
-		f.References = make([]Reference, len(sites))
+		f.References, f.referring = make([]Reference, len(sites)), newIndexSet(f.Len())
 		for i, site := range sites {
 			r, err := o.resolve(f, site, s.at(site.offset))
 			if err != nil {
@@ -98,7 +98,9 @@ func (o *Object) link(s *section) error {
 			}
 			r.At = Index((site.offset - f.Offset) / InstructionSize)
 			f.References[i] = r
+			f.referring.add(r.At)
 		}
+		f.referring.count()
 		slices.Sort(f.tableTargets)
 		f.tableTargets = slices.Compact(f.tableTargets)
 	}

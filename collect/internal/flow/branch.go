@@ -6,36 +6,41 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 )
 
-// assume narrows the state to one edge of a conditional jump. It reports false if the kernel would not take it.
-func (r *run) assume(s *state, insn code.Instruction, taken bool) bool {
-	c := conditionOf(insn, taken)
-	dst, src := s.registers[insn.Dst()], s.operand(insn)
+// conditionAt returns what holds where a conditional jump is taken, unless that teaches the verifier nothing.
+func (r *run) conditionAt(s *state, insn code.Instruction, dst, src *value) (condition, bool) {
+	c := conditionOf(insn)
 	switch {
 	case c.relation == unrelated || !dst.isNumber() || !src.isNumber():
-		return true
-	case r.sets.isReference(dst) || r.sets.isReference(src):
-		return true
+		return c, false
+	case r.sets.isReference(*dst) || r.sets.isReference(*src):
+		return c, false
 	case (dst.low|src.low)&frail != 0:
 		// What the verifier makes of such a number is not worth copying, and the least is safe.
 		s.blurred = true
-		return true
+		return c, false
 	case dst.isRelocated() || src.isRelocated() || r.isPatched():
 		// Which way this goes depends on the kernel that the object meets.
 		s.blurred = true
-		return true
+		return c, false
 	}
-	dstSettled, srcSettled := r.isSettled(dst), r.isSettled(src)
-	r.noteMeeting(dst, src)
-	if r.Era > Older || dstSettled && srcSettled {
-		c.trims, c.settled = true, dstSettled && srcSettled
-		return r.constrain(s, insn.Dst(), c, src) && (!insn.UsesSrc() || r.constrain(s, insn.Src(), c.reversed(), dst))
+	r.noteMeeting(*dst, *src)
+	c.firstSettled, c.secondSettled = r.isSettled(*dst), r.isSettled(*src)
+	c.trims = r.Era > Older || c.firstSettled && c.secondSettled
+	return c, true
+}
+
+// assume narrows the state to one edge of a conditional jump. It reports false if the kernel would not take it.
+func (r *run) assume(s *state, insn code.Instruction, c condition) bool {
+	if !c.trims {
+		return r.assumeOlder(s, insn, c)
 	}
-	return r.assumeOlder(s, insn, c, dstSettled, srcSettled)
+	dst := s.registers[insn.Dst()]
+	return r.constrain(s, insn.Dst(), c, s.operand(insn)) && (!insn.UsesSrc() || r.constrain(s, insn.Src(), c.reversed(), dst))
 }
 
 // assumeOlder is [run.assume] for Linux 6.1, where at least one operand is a variable.
-func (r *run) assumeOlder(s *state, insn code.Instruction, c condition, dstSettled, srcSettled bool) bool {
-	dst, src := s.registers[insn.Dst()], s.operand(insn)
+func (r *run) assumeOlder(s *state, insn code.Instruction, c condition) bool {
+	dst, src, dstSettled, srcSettled := s.registers[insn.Dst()], s.operand(insn), c.firstSettled, c.secondSettled
 	if !dstSettled && !srcSettled {
 		// Only equality narrows two variables, and a merged one may stand for known numbers, which it leaves alone.
 		if r.isSure(s) && c.relation == equal && c.width == 64 && r.constrain(s, insn.Dst(), c, src) {
@@ -182,8 +187,8 @@ func (r *run) noteTested(v value) {
 
 // linkAddend returns how far a number lies above those that it is linked to.
 func (a *analysis) linkAddend(v value) int64 {
-	if o := a.originOf(v); o.load.Width == 0 {
-		return o.addend
+	if v.anchor > 0 && v.isNumber() && !a.restsOnConstants(v) {
+		return a.origins[v.anchor-1].addend
 	}
 	return 0
 }

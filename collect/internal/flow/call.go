@@ -50,7 +50,7 @@ func (r *run) callRegister(s *state, insn code.Instruction) value {
 			r.passAll(&after.state, blindBuffers())
 			r.doubt("a call goes through a register whose value is not known")
 		}
-		s.blurred = s.absorb(r.sets, &after.state, false) || s.blurred
+		s.blurred = s.absorb(&after.state, allRegisters, merger{sets: r.sets}) || s.blurred
 		r.ended = false
 		r.release(after)
 	}
@@ -144,7 +144,7 @@ func (r *run) pass(s *state, b *helper.Buffer) {
 			a.mapNumber = int32(number) + 1
 		}
 		a.Either = argument.kind == several
-		a.Unpaired = a.Either && r.isSettled(s.registers[b.Size.In]) && p.hi+size.lo <= 0
+		a.Unpaired = a.Either && b.Size.In != 0 && r.isSettled(s.registers[b.Size.In]) && p.hi+size.lo <= 0
 		if a.Either && a.Use == Write {
 			a.Use = MayWrite
 		}

@@ -142,7 +142,7 @@ func (r *run) repeat(s *state, callback *code.Function, arguments []value, round
 			return
 		}
 		s.unwritten = after.unwritten
-		if !s.absorb(r.sets, &after.state, rounds > maxCountedRounds) {
+		if !s.absorb(&after.state, allRegisters, merger{sets: r.sets, widen: rounds > maxCountedRounds}) {
 			return
 		}
 		s.blurred = true

@@ -21,43 +21,45 @@ const (
 )
 
 // condition is what holds between a jump's two operands on one of its edges.
+// It is grouped into four fields for the same reason as a [value].
 type condition struct {
+	comparison
+	width int64
+	// trims says that inequality takes a number off the end of a range.
+	trims bool
+	settledOperands
+}
+
+type comparison struct {
 	relation relation
 	// swapped says that the relation is of the second operand to the first.
 	swapped, signed bool
-	width           int64
-	// trims says that inequality takes a number off the end of a range.
-	trims bool
-	// settled says that the kernel knows both numbers exactly.
-	settled bool
 }
 
-func conditionOf(insn code.Instruction, taken bool) condition {
-	op := insn.JumpOp()
-	c := condition{width: 64, signed: op == asm.JSGT || op == asm.JSGE || op == asm.JSLT || op == asm.JSLE}
+// settledOperands says which operands the kernel knows exactly, though we may not.
+type settledOperands struct{ firstSettled, secondSettled bool }
+
+// comparisons is by the high half of a jump's opcode.
+var comparisons = [16]comparison{
+	asm.JEq >> 4: {relation: equal}, asm.JNE >> 4: {relation: unequal}, asm.JSet >> 4: {relation: sharesBits},
+	asm.JLT >> 4: {relation: less}, asm.JLE >> 4: {relation: lessOrEqual},
+	asm.JGT >> 4: {relation: less, swapped: true}, asm.JGE >> 4: {relation: lessOrEqual, swapped: true},
+	asm.JSLT >> 4: {relation: less, signed: true}, asm.JSLE >> 4: {relation: lessOrEqual, signed: true},
+	asm.JSGT >> 4: {less, true, true}, asm.JSGE >> 4: {lessOrEqual, true, true},
+}
+
+// conditionOf returns what holds where a jump is taken.
+func conditionOf(insn code.Instruction) condition {
+	c := condition{comparison: comparisons[insn.JumpOp()>>4], width: 64}
 	if insn.Class() == asm.Jump32Class {
 		c.width = 32
 	}
-	switch op {
-	case asm.JEq:
-		c.relation = equal
-	case asm.JNE:
-		c.relation = unequal
-	case asm.JLT, asm.JSLT:
-		c.relation = less
-	case asm.JLE, asm.JSLE:
-		c.relation = lessOrEqual
-	case asm.JGT, asm.JSGT:
-		c.relation, c.swapped = less, true
-	case asm.JGE, asm.JSGE:
-		c.relation, c.swapped = lessOrEqual, true
-	case asm.JSet:
-		c.relation = sharesBits
-	default:
-	}
-	if !taken {
-		c.relation, c.swapped = opposite[c.relation], !c.swapped
-	}
+	return c
+}
+
+// negated returns what holds on the other edge.
+func (c condition) negated() condition {
+	c.relation, c.swapped = opposite[c.relation], !c.swapped
 	return c
 }
 
@@ -166,7 +168,7 @@ func (c condition) narrow(v, other value) (value, bool) {
 		return v, false
 	case narrowed.kind == word:
 		return narrowed.keepingIdentity(zeroExtend(narrowed)), true
-	case narrowed.kind == scalar && !c.settled && narrowed.isAtOdds(low):
+	case narrowed.kind == scalar && !(c.firstSettled && c.secondSettled) && narrowed.isAtOdds(low):
 		// No number gets here, but the verifier walks on, with bounds that it gives up.
 		narrowed.low = 0
 		return narrowed.keepingIdentity(unknown), true

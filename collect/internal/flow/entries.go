@@ -48,7 +48,11 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 			return
 		}
 	}
-	r.needed.trim(r.sets, &s.state, id)
+	r.needed.dropSpills(r.sets, &s.state, id)
+	if r.Mode.unrolls() {
+		// What nothing reads must not tell rounds or paths apart.
+		s.forgetRegisters(allRegisters &^ r.needed.registers(id))
+	}
 	round = r.roundOf(id, &s.state, round)
 	e := p.first
 	if round != 0 {
@@ -58,7 +62,8 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 		e = s
 		r.addEntry(id, e, round)
 	} else {
-		changed := e.absorb(r.sets, &s.state, block.LoopHead && e.visits >= widenAfter)
+		m := merger{sets: r.sets, widen: block.LoopHead && e.visits >= widenAfter}
+		changed := e.absorb(&s.state, r.needed.registers(id), m)
 		r.release(s)
 		if !changed {
 			return

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/cilium/ebpf/asm"
@@ -10,8 +9,8 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 )
 
-// needed says which registers and spills may still be read where each block starts. A state forgets the others,
-// which halves the cost of merging, and keeps paths together that differ only in what nothing looks at.
+// needed says which registers and spills may still be read where each block starts. The others are not merged,
+// which halves the cost of that, and keeps paths together that differ only in what nothing looks at.
 type needed struct {
 	// starts is by block.
 	starts []uint64
@@ -22,7 +21,7 @@ type needed struct {
 // The facts are the registers below R10 and then the highest spills, in one word.
 const (
 	firstSpillFact = int(asm.R10)
-	registerFacts  = 1<<firstSpillFact - 1
+	registerFacts  = uint64(allRegisters)
 )
 
 func findNeeded(function *code.Function, graph *code.Graph) *needed {
@@ -99,12 +98,13 @@ func (n *needed) effect(insn code.Instruction) (reads, replaces uint64) {
 	return dst, 0
 }
 
-// trim drops from a state what a block and all after it leave unread. It keeps every reference in a cell.
-func (n *needed) trim(sets *sets, s *state, block code.BlockID) {
+func (n *needed) registers(block code.BlockID) registerSet {
+	return registerSet(n.starts[block] & registerFacts)
+}
+
+// dropSpills drops from a state the spills that a block and all after it leave unread. It keeps every reference.
+func (n *needed) dropSpills(sets *sets, s *state, block code.BlockID) {
 	facts := n.starts[block]
-	for dead := ^facts & registerFacts; dead != 0; dead &= dead - 1 {
-		s.registers[bits.TrailingZeros64(dead)%len(s.registers)] = unknown
-	}
 	// Spills lie lowest, so they come first.
 	for i := 0; i < len(s.cells) && s.cells[i].region == ownFrame && int64(s.cells[i].offset) < n.top; {
 		if c := &s.cells[i]; n.spillFact(int64(c.offset))&^facts != 0 && !sets.isReference(c.value) {

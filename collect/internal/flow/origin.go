@@ -36,7 +36,9 @@ func (a *analysis) originOf(v value) origin {
 	return a.origins[v.anchor-1]
 }
 
-func (a *analysis) restsOnConstants(v value) bool { return a.originOf(v).load.Width != 0 }
+func (a *analysis) restsOnConstants(v value) bool {
+	return v.anchor > 0 && v.isNumber() && a.origins[v.anchor-1].load.Width != 0
+}
 
 // isSettled reports whether the kernel, on any one path, knows a number exactly.
 func (a *analysis) isSettled(v value) bool {
@@ -62,8 +64,8 @@ func (a *analysis) from(o origin, v value) value {
 // readConstant returns what a load from read-only data yields.
 func (r *run) readConstant(address value, insn code.Instruction) value {
 	width := insn.Width()
-	loaded := unsigned(unknown, 8*width)
 	if !address.isExact() {
+		loaded := unsigned(unknown, 8*width)
 		r.SkimsConstants = r.SkimsConstants || r.constants.IsSettable(constants.Address(address.lo))
 		if address.anchor == 0 {
 			return loaded
@@ -74,7 +76,15 @@ func (r *run) readConstant(address value, insn code.Instruction) value {
 		return r.from(chooser, loaded)
 	}
 	load := constants.Load{Address: constants.Address(address.lo + insn.Offset()), Width: int(width)}
-	read := r.Values.Read(load)
+	if last := &r.lastRead; last.load != load {
+		last.load, last.value = load, r.valueOf(load)
+	}
+	return r.lastRead.value
+}
+
+func (r *run) valueOf(load constants.Load) value {
+	width, read := int64(load.Width), r.Values.Read(load)
+	loaded := unsigned(unknown, 8*width)
 	switch {
 	case !read.Ranged:
 	case read.Most == math.MaxInt64 && read.Least > 0 && !read.Signed:

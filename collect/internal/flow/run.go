@@ -166,13 +166,20 @@ func (r *run) leave(block *code.Block, s *entry, round uint64) {
 
 func (r *run) branch(block *code.Block, s *entry, round uint64) {
 	last := r.function.At(block.End - 1)
-	dst, src, edge := s.registers[last.Dst()], s.operand(last), r.newEntry(&s.state)
-	taken, next := true, true
-	if r.Mode != Rough || dst != unknown && src != unknown {
-		taken, next = r.assume(&edge.state, last, true), r.assume(&s.state, last, false)
-		if r.record != nil && taken && next {
-			r.noteTest(last, dst, src)
-		}
+	dst, src := s.registers[last.Dst()], s.operand(last)
+	if r.Mode == Rough && (dst.isUnknown() || src.isUnknown()) {
+		r.noteEdges(true, true)
+		r.enter(block.Taken, r.newEntry(&s.state), round)
+		r.enter(block.Next, s, round)
+		return
+	}
+	c, narrows := r.conditionAt(&s.state, last, &dst, &src)
+	edge, taken, next := r.newEntry(&s.state), true, true
+	if narrows {
+		taken, next = r.assume(&edge.state, last, c), r.assume(&s.state, last, c.negated())
+	}
+	if r.record != nil && taken && next {
+		r.noteTest(last, dst, src)
 	}
 	r.noteEdges(taken, next)
 	r.takeEdge(block.Taken, edge, taken, round)
@@ -200,9 +207,6 @@ func (r *run) noteEdges(taken, next bool) {
 func (r *run) finish(s *state) {
 	returned := r.unlinked(s.registers[asm.R0])
 	r.ReturnsConstants = r.ReturnsConstants || r.tellsOfConstants(returned)
-	for register := range asm.R10 {
-		s.registers[register] = unknown
-	}
 	s.overwrite(ownFrame, -farOffset-cellSize, farOffset+cellSize)
 	if r.exit == nil {
 		r.exit = r.newEntry(s)
@@ -210,8 +214,8 @@ func (r *run) finish(s *state) {
 		return
 	}
 	earlier := r.exit.registers[asm.R0]
-	s.registers[asm.R0], r.forks = earlier, r.forks || earlier != returned
-	r.exit.blurred = r.exit.absorb(r.sets, s, false) || r.exit.blurred || s.blurred
+	r.forks = r.forks || earlier != returned
+	r.exit.blurred = r.exit.absorb(s, 0, merger{sets: r.sets}) || r.exit.blurred || s.blurred
 	r.exit.registers[asm.R0] = r.sets.join(earlier, returned)
 }
 

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/cilium/ebpf/asm"
@@ -36,6 +37,13 @@ type state struct {
 	doomed bool
 }
 
+// registerSet has a bit for each register below R10.
+type registerSet uint16
+
+const allRegisters registerSet = 1<<asm.R10 - 1
+
+func (s registerSet) first() int { return bits.TrailingZeros16(uint16(s)) & 0xf }
+
 func (s *state) reset() {
 	for i := range s.registers {
 		s.registers[i] = unknown
@@ -48,6 +56,12 @@ func (s *state) copyFrom(other *state) {
 	copy(s.registers[:asm.R10+1], other.registers[:])
 	s.unwritten, s.blurred, s.doomed = other.unwritten, other.blurred, other.doomed
 	s.cells = append(s.cells[:0], other.cells...)
+}
+
+func (s *state) forgetRegisters(registers registerSet) {
+	for ; registers != 0; registers &= registers - 1 {
+		s.registers[registers.first()] = unknown
+	}
 }
 
 func (s *state) operand(insn code.Instruction) value {
@@ -168,13 +182,13 @@ func (s *state) restore(c cell) {
 	}
 }
 
-// absorb makes s allow for other too, and reports whether that changed it.
-func (s *state) absorb(sets *sets, other *state, widen bool) (changed bool) {
-	m := merger{sets: sets, widen: widen, changed: other.unwritten&^s.unwritten != 0 || s.doomed && !other.doomed}
+// absorb makes s allow for other too, and reports whether that changed it. Of the registers it merges those named.
+func (s *state) absorb(other *state, registers registerSet, m merger) (changed bool) {
+	m.changed = other.unwritten&^s.unwritten != 0 || s.doomed && !other.doomed
 	s.unwritten, s.doomed = s.unwritten|other.unwritten, s.doomed && other.doomed
-	for i := range asm.R10 {
-		if v := &s.registers[i]; !v.allows(&other.registers[i]) {
-			m.merge(v, &other.registers[i])
+	for ; registers != 0; registers &= registers - 1 {
+		if i := registers.first(); !s.registers[i].allows(&other.registers[i]) {
+			m.merge(&s.registers[i], &other.registers[i])
 		}
 	}
 	kept, next := 0, 0
@@ -201,7 +215,7 @@ func (s *state) absorb(sets *sets, other *state, widen bool) (changed bool) {
 	}
 	s.cells = s.cells[:kept]
 	for i := range other.cells {
-		if c := &other.cells[i]; c.value.kind != scalar && sets.isReference(c.value) {
+		if c := &other.cells[i]; c.value.kind != scalar && m.sets.isReference(c.value) {
 			s.admit(c, &m)
 		}
 	}

@@ -57,30 +57,32 @@ func (s *state) clobber(returned value) {
 	}
 }
 
+// calculate interprets an ALU instruction. Most move a value, form an address or work on what is not known.
 func (r *run) calculate(s *state, insn code.Instruction) {
-	op, a, b := insn.ALUOp(), s.registers[insn.Dst()], s.operand(insn)
+	op, a, b := insn.ALUOp(), &s.registers[insn.Dst()], s.operand(insn)
 	if r.isPatched() {
 		b = r.patch(b)
 	}
-	switch {
-	case r.Mode == Rough && (b == unknown && a.isPlain() || a == unknown && op != asm.Mov && b.isPlain()):
-		r.set(s, insn.Dst(), unknown)
-		return
-	case op == asm.Mov && insn.Offset() == 0 &&
-		(insn.Class() == asm.ALU64Class || r.sets.fits(b, 32) && b.low&flaws == 0):
+	switch wide := insn.Class() == asm.ALU64Class; {
+	case op == asm.Mov && insn.Offset() == 0 && (wide || r.sets.fits(b, 32) && b.low&flaws == 0):
 		r.set(s, insn.Dst(), r.copied(s, insn, b))
-		return
+	case r.Mode == Rough && (b.isUnknown() && (op == asm.Mov || a.isPlain()) || op != asm.Mov && a.isUnknown() && b.isPlain()):
+		r.set(s, insn.Dst(), unknown)
+	case op == asm.Add && a.kind == pointer && wide && b == constant(b.lo):
+		address := *a
+		r.set(s, insn.Dst(), advance(address, b))
+		r.noteAddress(s, op, address, b, *a)
 	case op == asm.Mov:
-		a = unknown
+		r.operate(s, insn, unknown, b)
 	case op == asm.Neg || op == asm.Swap:
-		b = constant(0)
+		r.operate(s, insn, *a, constant(0))
+	default:
+		r.operate(s, insn, *a, b)
 	}
-	if a.kind == pointer && op == asm.Add && b == constant(b.lo) && insn.Class() == asm.ALU64Class {
-		// This is how every address is formed.
-		r.set(s, insn.Dst(), advance(a, b))
-		r.noteAddress(s, op, a, b, s.registers[insn.Dst()])
-		return
-	}
+}
+
+func (r *run) operate(s *state, insn code.Instruction, a, b value) {
+	op := insn.ALUOp()
 	o := operation{insn, r.Era, !r.Mode.prunes(), r.isSettled(a), r.isSettled(b) || b.isRelocated()}
 	s.blurred = s.blurred || (a.low|b.low)&frail != 0 && op != asm.Add
 	var result value

@@ -74,6 +74,11 @@ var unknown = value{lo: noLow, hi: noHigh}
 func constant(n int64) value     { return value{lo: n, hi: n} }
 func between(lo, hi int64) value { return value{lo: lo, hi: hi} }
 
+// isUnknown is v == unknown. That would read both in full.
+func (v *value) isUnknown() bool {
+	return v.lo == noLow && v.hi == noHigh && v.anchor == 0 && v.identity == identity{}
+}
+
 func (v value) isExact() bool    { return v.lo == v.hi }
 func (v value) isConstant() bool { return v.kind == scalar && v.lo == v.hi }
 
