@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
@@ -37,16 +38,17 @@ type MapProgram struct {
 	Function *Function
 }
 
-func (m Map) compare(p place) int { return place{m.Section, m.Offset}.compare(p) }
+func (m *Map) compare(p place) int { return place{m.Section, m.Offset}.compare(p) }
 
 func isLegacyMapSection(name string) bool { return name == "maps" || strings.HasPrefix(name, "maps/") }
+
+func isMapSection(name string) bool { return name == ".maps" || isLegacyMapSection(name) }
 
 func (o *Object) findMaps() {
 	for i := range o.file.Symbols {
 		symbol := &o.file.Symbols[i]
 		home := o.file.SectionOf(symbol)
-		if home == nil || home.Name != ".maps" && !isLegacyMapSection(home.Name) ||
-			symbol.Name == "" || elf.ST_TYPE(symbol.Info) == elf.STT_SECTION {
+		if home == nil || !isMapSection(home.Name) || symbol.Name == "" || elf.ST_TYPE(symbol.Info) == elf.STT_SECTION {
 			continue
 		}
 		m := Map{Name: symbol.Name, Section: symbol.Section, Offset: symbol.Value, size: symbol.Size}
@@ -70,8 +72,8 @@ func (o *Object) readLegacyMap(home *elf.Section, symbol *elf.Symbol) LegacyMap 
 
 // mapAt finds the map whose definition holds p.
 func (o *Object) mapAt(p place) (int, bool) {
-	i, found := slices.BinarySearchFunc(o.Maps, p, Map.compare)
-	if found || i == 0 {
+	i := sort.Search(len(o.Maps), func(i int) bool { return o.Maps[i].compare(p) >= 0 })
+	if found := i < len(o.Maps) && o.Maps[i].compare(p) == 0; found || i == 0 {
 		return i, found
 	}
 	before := &o.Maps[i-1]

@@ -120,8 +120,10 @@ func (o *Object) resolve(f *Function, s site, insn Instruction) (Reference, erro
 	case home != nil && home.Name == ".jumptables":
 		return Reference{Kind: ToJumpTable}, o.readJumpTable(f, home, s)
 	}
-	if i, found := o.mapAt(s.target); found {
-		return Reference{Kind: ToMap, Target: i}, nil
+	if home != nil && isMapSection(home.Name) {
+		if i, found := o.mapAt(s.target); found {
+			return Reference{Kind: ToMap, Target: i}, nil
+		}
 	}
 	if id, found := o.helperPointers[s.target]; found {
 		return Reference{Kind: ToHelperPointer, Target: id}, nil

@@ -7,7 +7,13 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 )
 
-// Effect is what a block does to at most 64 places, each of which has a bit.
+// Places is how many things [Live] can follow at once. Each has a bit.
+const Places = wordBits
+
+// Span returns the places from first up to end, as far as there are any.
+func Span(first, end int) uint64 { return (1<<max(end, 0) - 1) &^ (1<<max(first, 0) - 1) }
+
+// Effect is what a block does to the places.
 type Effect struct {
 	// Reads holds those that it may read before it replaces them.
 	Reads, Replaces uint64

@@ -133,6 +133,10 @@ func (r *run) iterate(s *state, it *helper.Helper) {
 func (r *run) repeat(s *state, callback *code.Function, arguments []value, rounds int64) {
 	after := r.newEntry(s)
 	defer r.release(after)
+	m := merger{sets: r.sets}
+	if rounds > maxCountedRounds {
+		m.manner = widening
+	}
 	for round := int64(0); round < max(rounds, 1) && r.spend(entryCost); round++ {
 		after.copyFrom(s)
 		r.descend(&after.state, callback, arguments)
@@ -142,7 +146,7 @@ func (r *run) repeat(s *state, callback *code.Function, arguments []value, round
 			return
 		}
 		s.unwritten = after.unwritten
-		if !s.absorb(&after.state, allRegisters, merger{sets: r.sets, widen: rounds > maxCountedRounds}) {
+		if !s.absorb(&after.state, allRegisters, m) {
 			return
 		}
 		s.blurred = true

@@ -9,6 +9,8 @@ import (
 const (
 	// widenAfter is how often a loop head is visited before its bounds are widened.
 	widenAfter = 3
+	// dropAfter is the same for a rough run. By then a flag has settled, and what still changes is a counter.
+	dropAfter = 2
 	// maxUnrolled is how many rounds of a loop are kept apart: a byte at a time through 2048.
 	maxUnrolled = 2100
 	// So many states are kept apart in a block outside loops, the fewer the longer the function is.
@@ -62,8 +64,7 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 		e = s
 		r.addEntry(id, e, round)
 	} else {
-		m := merger{sets: r.sets, widen: block.LoopHead && e.visits >= widenAfter}
-		changed := e.absorb(&s.state, r.needed.registers(id), m)
+		changed := e.absorb(&s.state, r.needed.registers(id), merger{sets: r.sets, manner: r.mannerAt(block, e.visits)})
 		r.release(s)
 		if !changed {
 			return
@@ -74,6 +75,16 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 		e.queued, e.nextQueued, p.queued = true, p.queued, e
 		r.nextRank = min(r.nextRank, block.Rank)
 	}
+}
+
+func (r *run) mannerAt(block *code.Block, visits int) manner {
+	switch {
+	case block.LoopHead && r.Mode == Rough && visits >= dropAfter:
+		return dropping
+	case block.LoopHead && visits >= widenAfter:
+		return widening
+	}
+	return joining
 }
 
 // roundOf says which of a block's entries a state goes to, given the round that it comes from.

@@ -126,8 +126,8 @@ type Request struct {
 	Loader Loader
 	// Values may be nil, which leaves every constant open. They must be for a quick run.
 	Values *constants.Values
-	// Ranged is by function, or nil. It and Watch count from [Pruned] on.
-	Ranged []bool
+	// Ranged holds some instructions by function, or is nil. It and Watch count from [Pruned] on.
+	Ranged []dataflow.Set
 	Watch  Watch
 	// Sought holds where a run of [Paths] is to look. No paths are merged at the start of those blocks, since compilers
 	// merge calls that differ in their arguments. With Hasty, it ends once it is sure of a suspect access from each.

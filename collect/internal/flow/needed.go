@@ -19,10 +19,7 @@ type needed struct {
 }
 
 // The facts are the registers below R10 and then the highest spills, in one word.
-const (
-	firstSpillFact = int(asm.R10)
-	registerFacts  = uint64(allRegisters)
-)
+const firstSpillFact = int(asm.R10)
 
 func findNeeded(function *code.Function, graph *code.Graph) *needed {
 	n := &needed{top: lowestAddress(function) &^ (cellSize - 1)}
@@ -61,8 +58,6 @@ func lowestAddress(function *code.Function) (lowest int64) {
 	return lowest
 }
 
-func registerFact(register asm.Register) uint64 { return 1 << register & registerFacts }
-
 // spillFact returns 0 for an offset that is not among the spills that are followed.
 func (n *needed) spillFact(offset int64) uint64 {
 	if offset >= n.top {
@@ -71,35 +66,59 @@ func (n *needed) spillFact(offset int64) uint64 {
 	return 1 << firstSpillFact << ((n.top - 1 - offset) / cellSize)
 }
 
-// effect returns the facts that an instruction may read, and those that it replaces.
-func (n *needed) effect(insn code.Instruction) (reads, replaces uint64) {
-	const arguments, clobbered = 0b111110, 0b111111
-	dst, src := registerFact(insn.Dst()), registerFact(insn.Src())
+// usage is what the instructions of one opcode do to registers and spills.
+type usage struct {
+	// The first three hold all registers or none.
+	readsDst, readsSrc, replacesDst registerSet
+	reads, replaces                 registerSet
+	loads, updates, spills          bool
+}
+
+// usages is by opcode. To decide for each instruction would take twice as long, in mispredicted branches.
+var usages = func() (all [256]usage) {
+	for opcode := range all {
+		all[opcode] = usageOf(code.Instruction(opcode))
+	}
+	return all
+}()
+
+func usageOf(insn code.Instruction) usage {
+	const arguments, clobbered, result, all = 0b111110, 0b111111, 1 << asm.R0, allRegisters
 	switch class := insn.Class(); {
 	case class.IsALU() && !insn.UsesSrc() && insn.ALUOp() == asm.Mov, insn.IsWide():
-		return 0, dst
-	case class.IsALU() && insn.ALUOp() == asm.Mov, class == asm.LdXClass && insn.Src() != asm.R10:
-		return src, dst
-	case class == asm.LdXClass:
-		return n.spillFact(insn.Offset()), dst
+		return usage{replacesDst: all}
+	case class.IsALU() && insn.ALUOp() == asm.Mov, class == asm.LdXClass:
+		return usage{readsSrc: all, replacesDst: all, loads: class == asm.LdXClass}
 	case class == asm.StXClass && insn.Mode() == asm.AtomicMode:
-		return dst | src | registerFact(asm.R0) | n.spillFact(insn.Offset()), 0
-	case class.IsStore() && insn.Dst() == asm.R10 && insn.Width() == cellSize:
-		return src, n.spillFact(insn.Offset())
+		return usage{readsDst: all, readsSrc: all, reads: result, updates: true}
 	case insn.IsCall() && !insn.UsesSrc():
-		return arguments, clobbered
+		return usage{reads: arguments, replaces: clobbered}
 	case insn.IsCall() || class == asm.LdClass:
-		return registerFacts, 0
+		return usage{reads: all}
 	case class == asm.JumpClass && insn.JumpOp() == asm.Exit:
-		return registerFact(asm.R0), 0
+		return usage{reads: result}
 	case class.IsStore() || insn.UsesSrc():
-		return dst | src, 0
+		return usage{readsDst: all, readsSrc: all, spills: class.IsStore() && insn.Width() == cellSize}
 	}
-	return dst, 0
+	return usage{readsDst: all}
+}
+
+// effect returns the facts that an instruction may read, and those that it replaces.
+func (n *needed) effect(insn code.Instruction) (reads, replaces uint64) {
+	u, dst, src := &usages[uint8(insn)], registerSet(1)<<insn.Dst(), registerSet(1)<<insn.Src()
+	reads, replaces = uint64(dst&u.readsDst|src&u.readsSrc|u.reads), uint64(dst&u.replacesDst|u.replaces)
+	switch {
+	case insn.Offset() >= n.top:
+	case u.updates || u.loads && insn.Src() == asm.R10:
+		reads |= n.spillFact(insn.Offset())
+	case u.spills && insn.Dst() == asm.R10:
+		replaces |= n.spillFact(insn.Offset())
+	}
+	return reads, replaces
 }
 
 func (n *needed) registers(block code.BlockID) registerSet {
-	return registerSet(n.starts[block] & registerFacts)
+	return registerSet(n.starts[block]) & allRegisters
 }
 
 // dropSpills drops from a state the spills that a block and all after it leave unread. It keeps every reference.

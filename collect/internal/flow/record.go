@@ -3,6 +3,7 @@ package flow
 import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/constants"
+	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -44,7 +45,10 @@ func (a *analysis) recordOf(function *code.Function, graph *code.Graph) *Record 
 
 // recordAccesses adds the latest visits to the function's record.
 func (r *run) recordAccesses() {
-	ranged := r.Ranged != nil && r.Ranged[r.function.Number]
+	var ranged dataflow.Set
+	if r.Ranged != nil {
+		ranged = r.Ranged[r.function.Number]
+	}
 	for _, v := range r.visits {
 		block := &r.record.Blocks[v.block]
 		block.Reached = true
@@ -62,7 +66,7 @@ func (r *run) recordAccesses() {
 			if (a.Counted && a.Indexed || a.IsSuspect()) && !r.record.noted[*a] {
 				r.record.noted[*a], r.record.Notable = true, append(r.record.Notable, *a)
 			}
-			if ranged && a.Use != Address {
+			if ranged != nil && ranged.Has(int(a.At)) && a.Use != Address {
 				Extend(r.Ranges, Site{r.function.Number, a.At}, Extent{a.Start, a.End})
 			}
 		}

@@ -35,6 +35,12 @@ func (s *sets) holds(v value, k kind) bool {
 	return slices.ContainsFunc(s.lists[v.lo], func(member value) bool { return member.kind == k })
 }
 
+// areNumbers reports whether v is nothing but a number. In a set, those come first.
+func (s *sets) areNumbers(v value) bool {
+	members := s.members(v)
+	return members[len(members)-1].kind < pointer
+}
+
 // isReference reports whether v may lead to a frame or a function, which the analysis must never lose.
 func (s *sets) isReference(v value) bool {
 	return v.kind != scalar && (s.holds(v, pointer) || s.holds(v, funcRef))

@@ -140,22 +140,6 @@ func (s *state) forgetNumbers(sets *sets, r region, start, end int64) {
 	s.cells = slices.Delete(s.cells, first+len(kept), last)
 }
 
-// merger joins or widens values, and notes whether that changed any.
-type merger struct {
-	sets           *sets
-	widen, changed bool
-}
-
-func (m *merger) merge(v, with *value) {
-	old := *v
-	if m.widen {
-		*v = m.sets.widen(old, *with)
-	} else {
-		*v = m.sets.join(old, *with)
-	}
-	m.changed = m.changed || *v != old
-}
-
 // cellAt returns the cell that starts where another does, or nil.
 func (s *state) cellAt(other *cell) *cell {
 	if i := s.search(other.region, int64(other.offset)); i < len(s.cells) && s.cells[i].place() == other.place() {
@@ -164,62 +148,11 @@ func (s *state) cellAt(other *cell) *cell {
 	return nil
 }
 
-// admit adds the cell's value to those that its place may hold.
-func (s *state) admit(c *cell, m *merger) {
-	if own := s.cellAt(c); own != nil && own.width == c.width {
-		m.merge(&own.value, &c.value)
-		return
-	}
-	added := cell{c.region, c.width, c.offset, unknown}
-	m.merge(&added.value, &c.value)
-	s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), added)
-}
-
 // restore puts in a cell as a callee leaves it. One that the callee did not touch stays, with its link.
 func (s *state) restore(c cell) {
 	if own := s.cellAt(&c); own == nil || own.value.link == 0 || !own.value.isNumber() {
 		s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), c)
 	}
-}
-
-// absorb makes s allow for other too, and reports whether that changed it. Of the registers it merges those named.
-func (s *state) absorb(other *state, registers registerSet, m merger) (changed bool) {
-	m.changed = other.unwritten&^s.unwritten != 0 || s.doomed && !other.doomed
-	s.unwritten, s.doomed = s.unwritten|other.unwritten, s.doomed && other.doomed
-	for ; registers != 0; registers &= registers - 1 {
-		if i := registers.first(); !s.registers[i].allows(&other.registers[i]) {
-			m.merge(&s.registers[i], &other.registers[i])
-		}
-	}
-	kept, next := 0, 0
-	for i := range s.cells {
-		c := &s.cells[i]
-		for next < len(other.cells) && other.cells[next].place() < c.place() {
-			next++
-		}
-		shared := next < len(other.cells) && other.cells[next].place() == c.place() && other.cells[next].width == c.width
-		switch {
-		case shared && c.value.allows(&other.cells[next].value):
-		case shared:
-			m.merge(&c.value, &other.cells[next].value)
-		case c.value.isPlain():
-			m.changed = true
-			continue
-		default:
-			m.merge(&c.value, &unknown)
-		}
-		if c.value != unknown {
-			s.cells[kept] = *c
-			kept++
-		}
-	}
-	s.cells = s.cells[:kept]
-	for i := range other.cells {
-		if c := &other.cells[i]; c.value.kind != scalar && m.sets.isReference(c.value) {
-			s.admit(c, &m)
-		}
-	}
-	return m.changed
 }
 
 // signature tells apart the states that differ in a value that is known exactly.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/collect/internal/parallel"
 	"github.com/bpfstack/bpfstack/model"
@@ -99,7 +100,7 @@ func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *
 	}
 	r.noteDoubts(function, quick)
 	r.measure(function)
-	r.findUnwritten(function)
+	r.findUnwritten(function.Number)
 	return r
 }
 
@@ -157,6 +158,20 @@ func (r *Result) measure(function *code.Function) {
 	if left, ok := fastcallFrame(function, r.Accesses); ok {
 		r.FastcallBytes = max(0, r.Frame-left)
 	}
+}
+
+// Indexed returns the instructions that make an access whose address varies, or nil if the frame is not loose.
+func (r *Result) Indexed(function *code.Function) dataflow.Set {
+	if !r.Loose {
+		return nil
+	}
+	indexed := dataflow.NewSet(int(function.Len()))
+	for i := range r.Accesses {
+		if a := &r.Accesses[i]; a.Indexed {
+			indexed.Add(int(a.At), int(a.At)+1)
+		}
+	}
+	return indexed
 }
 
 // Narrow cuts the accesses whose address varies down to what a closer look found, for the sake of the slots.

@@ -2,6 +2,7 @@ package frames
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
@@ -45,70 +46,50 @@ func cutAt(accesses []flow.Access) pieces {
 	return p
 }
 
+// below counts the edges below an offset.
+func (p pieces) below(offset model.Offset) int {
+	return int(p.before[min(max(int(-offset), 0), len(p.before)-1)])
+}
+
 func (p pieces) of(a *flow.Access) (first, end int) {
-	return int(p.before[-a.Start]), int(p.before[-min(max(a.End, a.Start), 0)])
-}
-
-// written solves which pieces have been written where each block starts. Only a Must problem leaves out
-// the writes of callees, whose order is not known.
-func (r *Result) written(p pieces, function int, meet dataflow.Meet) (dataflow.Sets, bool) {
-	gen, block := dataflow.NewSets(r.Graph, len(p.edges)), code.BlockID(0)
-	for i := range r.Accesses {
-		a := &r.Accesses[i]
-		for a.At >= r.Graph.Blocks[block].End {
-			block++
-		}
-		if matters(a) && writes(a, function, meet) {
-			gen.Of(block).Add(p.of(a))
-		}
-	}
-	problem := dataflow.Problem{Graph: r.Graph, Meet: meet, Facts: len(p.edges), Gen: gen}
-	return problem.Solve()
-}
-
-func writes(a *flow.Access, function int, meet dataflow.Meet) bool {
-	if meet == dataflow.May {
-		return a.Use.Writes() && !a.Demands
-	}
-	return a.Use.Writes() && int(a.Origin.Function) == function
+	return p.below(a.Start), p.below(max(a.End, a.Start))
 }
 
 // findUnwritten finds the pieces that some path reads before the function writes them. It takes no notice of
 // conditions or of what callees write, so it finds all that a closer look must settle, and more.
-func (r *Result) findUnwritten(function *code.Function) {
+func (r *Result) findUnwritten(function int) {
 	p := cutAt(r.Accesses)
-	if len(p.edges) == 0 {
-		return
+	for first := 0; first < len(p.edges); first += dataflow.Places {
+		found := r.readFirst(function, p, first, func(*flow.Access) bool { return true })
+		r.PassesUnwritten = r.PassesUnwritten ||
+			found != 0 && r.readFirst(function, p, first, (*flow.Access).IsOneBuffer) != 0
+		for ; found != 0; found &= found - 1 {
+			if piece := first + bits.TrailingZeros64(found); piece+1 < len(p.edges) {
+				r.Unwritten = append(r.Unwritten, flow.Extent{Start: p.edges[piece], End: p.edges[piece+1]})
+			}
+		}
 	}
-	starts, solved := r.written(p, function.Number, dataflow.Must)
-	if !solved {
-		return
-	}
-	suspects, block := dataflow.NewSet(len(p.edges)), code.BlockID(0)
+}
+
+// readFirst returns which of the pieces from one on may be unwritten when a reader of some kind demands them.
+func (r *Result) readFirst(function int, p pieces, first int, counts func(*flow.Access) bool) uint64 {
+	effects := make([]dataflow.Effect, len(r.Graph.Blocks))
 	for i := range r.Accesses {
 		a := &r.Accesses[i]
-		for a.At >= r.Graph.Blocks[block].End {
-			block++
-		}
 		if !matters(a) {
 			continue
 		}
-		written := starts.Of(block)
-		first, end := p.of(a)
-		_, last := a.Demanded()
-		for piece := first; piece < end && a.Demands && p.edges[piece] < last; piece++ {
-			if !written.Has(piece) {
-				suspects.Add(piece, piece+1)
-				r.PassesUnwritten = r.PassesUnwritten || a.IsOneBuffer()
-			}
+		var reads, replaces uint64
+		start, end := p.of(a)
+		if _, last := a.Demanded(); a.Demands && counts(a) {
+			reads = dataflow.Span(start-first, p.below(min(last, a.End))-first)
 		}
-		if writes(a, function.Number, dataflow.Must) {
-			written.Add(first, end)
+		if a.Use.Writes() && int(a.Origin.Function) == function {
+			replaces = dataflow.Span(start-first, end-first)
 		}
+		effects[r.Graph.BlockAt(a.At)].Add(reads, replaces)
 	}
-	for piece := range suspects.All() {
-		r.Unwritten = append(r.Unwritten, flow.Extent{Start: p.edges[piece], End: p.edges[piece+1]})
-	}
+	return dataflow.Live(r.Graph, effects)[0]
 }
 
 // Awaited returns, by block, which of some bytes may be read from its start on before the function replaces them.
@@ -119,7 +100,7 @@ func (r *Result) Awaited(bytes []model.Offset) []uint64 {
 		a := &r.Accesses[i]
 		first, _ := slices.BinarySearch(bytes, a.Start)
 		end, _ := slices.BinarySearch(bytes, a.End)
-		touched, effect := uint64(1<<end-1)&^(1<<first-1), &effects[r.Graph.BlockAt(a.At)]
+		touched, effect := dataflow.Span(first, end), &effects[r.Graph.BlockAt(a.At)]
 		if a.Use == flow.Write {
 			effect.Add(0, touched)
 		} else {
@@ -129,17 +110,25 @@ func (r *Result) Awaited(bytes []model.Offset) []uint64 {
 	return dataflow.Live(r.Graph, effects)
 }
 
+func mayFill(a *flow.Access) bool { return a.Counted && a.Use.Writes() && !a.Demands }
+
 // MayBeWritten returns a test of whether any path to an instruction, or a callee that it calls, may write a byte.
-func (r *Result) MayBeWritten(function int) func(at code.Index, offset model.Offset) bool {
+func (r *Result) MayBeWritten() func(at code.Index, offset model.Offset) bool {
 	p := cutAt(r.Accesses)
-	starts, solved := r.written(p, function, dataflow.May)
+	problem := dataflow.Problem{Graph: r.Graph, Facts: len(p.edges), Gen: dataflow.NewSets(r.Graph, len(p.edges))}
+	for i := range r.Accesses {
+		if a := &r.Accesses[i]; matters(a) && mayFill(a) {
+			problem.Gen.Of(r.Graph.BlockAt(a.At)).Add(p.of(a))
+		}
+	}
+	starts, solved := problem.Solve()
 	return func(at code.Index, offset model.Offset) bool {
 		block := r.Graph.BlockAt(at)
 		next, _ := slices.BinarySearch(p.edges, offset+1)
 		return !solved || next > 0 && starts.Of(block).Has(next-1) ||
 			slices.ContainsFunc(r.Accesses, func(a flow.Access) bool {
-				return r.Graph.Blocks[block].Start <= a.At && a.At <= at && a.Counted &&
-					writes(&a, function, dataflow.May) && a.Start <= offset && offset < a.End
+				return r.Graph.Blocks[block].Start <= a.At && a.At <= at && mayFill(&a) &&
+					a.Start <= offset && offset < a.End
 			})
 	}
 }

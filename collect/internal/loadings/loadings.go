@@ -17,6 +17,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/constants"
+	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/collect/internal/frames"
 	"github.com/bpfstack/bpfstack/collect/internal/parallel"
@@ -39,9 +40,10 @@ type Input struct {
 type explorer struct {
 	Input
 	calls *frames.Calls
-	// loose and reads are by function.
-	loose []bool
-	reads [][]unwrittenRead
+	// loose, indexed and reads are by function.
+	loose   []bool
+	indexed []dataflow.Set
+	reads   [][]unwrittenRead
 	// otherUnknowns counts those that a function had before, which hold however it is loaded.
 	otherUnknowns []int
 	// verified caches a *verification by its [root].
@@ -64,7 +66,7 @@ type entry struct {
 func Add(in Input) {
 	e := &explorer{Input: in, calls: frames.NewCalls(in.Code, in.Object), loose: make([]bool, len(in.Results))}
 	for i := range in.Results {
-		e.loose[i] = in.Results[i].Loose
+		e.loose[i], e.indexed = in.Results[i].Loose, append(e.indexed, in.Results[i].Indexed(in.Code.Functions[i]))
 		e.otherUnknowns = append(e.otherUnknowns, len(in.Object.Functions[i].Unknowns))
 	}
 	e.findUnwrittenReads()

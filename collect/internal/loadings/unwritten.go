@@ -153,7 +153,7 @@ func (e *explorer) faultsOfReads(owner int, reads []unwrittenRead) []model.Fault
 			cmp.Compare(a.piece.Start, b.piece.Start))
 	})
 	var faults []model.Fault
-	mayBeWritten := e.Results[owner].MayBeWritten(owner)
+	mayBeWritten := e.Results[owner].MayBeWritten()
 	for i, read := range reads {
 		size := model.Bytes(min(read.piece.End, read.End) - read.piece.Start)
 		if i > 0 && read.At == reads[i-1].At && read.Origin == reads[i-1].Origin {

@@ -57,7 +57,7 @@ func (e *explorer) verify(r root) *verification {
 
 func (e *explorer) verifyAfresh(r root) *verification {
 	work := 0
-	request := flow.Request{Era: r.era, Loader: r.loader, Values: r.values, Ranged: e.loose}
+	request := flow.Request{Era: r.era, Loader: r.loader, Values: r.values, Ranged: e.indexed}
 	run := func(mode flow.Mode) *flow.Outcome {
 		request.Mode = mode
 		outcome := e.Interpreter.Run(e.Code.Functions[r.function], request)
