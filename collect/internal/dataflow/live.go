@@ -24,25 +24,46 @@ func (e *Effect) Add(reads, replaces uint64) {
 	e.Reads, e.Replaces = e.Reads|reads&^e.Replaces, e.Replaces|replaces
 }
 
-// Live returns, by block, the places that may be read from its start on before they are replaced. It is a [Backward]
-// [May] problem in one word, which is several times as quick. If that takes too much work, all places are live.
-func Live(graph *code.Graph, effects []Effect) []uint64 {
-	live := make([]uint64, len(graph.Blocks))
-	var successors []code.BlockID
-	for work := len(live); work <= maxWork; work += len(live) {
-		again := false
-		for _, id := range slices.Backward(graph.Order) {
-			block, after := &graph.Blocks[id], uint64(0)
-			successors = graph.AppendSuccessors(successors[:0], block)
-			for _, next := range successors {
-				after |= live[next]
-			}
-			before := effects[id].Reads | after&^effects[id].Replaces
-			live[id], again = before, again || block.LoopHead && before != live[id]
+// Live adds to each block's Reads what may be read after it, and that it does not replace. It is a [Backward] problem
+// in one word, which is several times as quick. If it takes too much work, every block reads all places.
+func Live(graph *code.Graph, effects []Effect) {
+	// A stretch of loops ends at loopEnd, and is gone through again while one of its heads changes.
+	loopEnd, again, work := -1, false, 0
+	for rank := len(graph.Order) - 1; rank >= 0; rank-- {
+		id := graph.Order[rank]
+		block, effect := &graph.Blocks[id], &effects[id]
+		added := readAfter(graph, block, effects) &^ effect.Replaces &^ effect.Reads
+		effect.Reads |= added
+		if !block.InLoop {
+			continue
 		}
-		if !again {
-			return live
+		loopEnd, again = max(loopEnd, rank), again || block.LoopHead && added != 0
+		if rank > 0 && graph.Blocks[graph.Order[rank-1]].InLoop {
+			continue
+		}
+		work += loopEnd - rank + 1
+		switch {
+		case work > maxWork:
+			copy(effects, slices.Repeat([]Effect{{Reads: math.MaxUint64}}, len(effects)))
+			return
+		case again:
+			rank = loopEnd + 1
+		}
+		loopEnd, again = -1, false
+	}
+}
+
+func readAfter(graph *code.Graph, block *code.Block, effects []Effect) (places uint64) {
+	if block.Next != code.NoBlock {
+		places |= effects[block.Next].Reads
+	}
+	if block.Taken != code.NoBlock {
+		places |= effects[block.Taken].Reads
+	}
+	if block.Indirect {
+		for _, target := range graph.TableTargets {
+			places |= effects[target].Reads
 		}
 	}
-	return slices.Repeat([]uint64{math.MaxUint64}, len(live))
+	return places
 }

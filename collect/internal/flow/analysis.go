@@ -12,30 +12,6 @@ const (
 	entryCost            = 16
 )
 
-// Summaries holds what quick runs of one [Interpreter] have learnt of callees, which depends on nothing else.
-// It keeps the work linear where many functions lend addresses to the same ones. It also bears on how far the next
-// run gets within the work limit, so the same runs must share one, in the same order. The zero value is empty.
-type Summaries struct{ byMode [Quick + 1]*memory }
-
-func (s *Summaries) of(mode Mode) *memory {
-	if s.byMode[mode] == nil {
-		s.byMode[mode] = newMemory()
-	}
-	return s.byMode[mode]
-}
-
-// memory is what outlives the run of one callee.
-type memory struct {
-	sets          *sets
-	summaries     map[string]*summary
-	origins       []origin
-	originNumbers map[origin]int32
-}
-
-func newMemory() *memory {
-	return &memory{sets: &sets{numbers: map[uint64]int32{}}, summaries: map[string]*summary{}, originNumbers: map[origin]int32{}}
-}
-
 // analysis follows one function, and its callees as far as they matter to it.
 type analysis struct {
 	*Interpreter
@@ -51,7 +27,7 @@ type analysis struct {
 	}
 	// ownerRun is the latest run of the watched function.
 	ownerRun *run
-	// unconfirmed is what is left of [Request.Sought], and found says that a hasty run is done.
+	// unconfirmed is what is left of [Request.Sought], and found says that a hasty or rough run is done.
 	unconfirmed []Origin
 	found       bool
 	// recursive says that some summaries hold only below the functions that were active.

@@ -44,7 +44,7 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 	block, p := &r.graph.Blocks[id], &r.blocks[id]
 	r.spend(entryCost + len(s.cells)/4)
 	if r.sight.sees && r.sight.region == ownFrame {
-		s.unwritten &= r.Watch.Awaited[id]
+		s.unwritten &= r.Watch.Awaited[id].Reads
 		if s.unwritten == 0 && !r.Watch.Mispredicts {
 			r.release(s)
 			return

@@ -135,8 +135,9 @@ type Request struct {
 	Hasty  bool
 	// Budget, unless it is 0, replaces the work limit.
 	Budget int
-	// Summaries is for a quick run, and may be nil.
+	// Summaries is for a quick run, and may be nil. So may Spare, whose memory [Outcome.Accesses] then takes.
 	Summaries *Summaries
+	Spare     []Access
 }
 
 // Run interprets a function that is entered with nothing known.
@@ -153,6 +154,7 @@ func (in *Interpreter) Run(function *code.Function, request Request) *Outcome {
 		a.memory = a.Summaries.of(request.Mode)
 	} else {
 		a.memory, a.Ranges, a.Open = newMemory(), map[Site]Extent{}, map[constants.Constant]bool{}
+		defer a.memory.recycle()
 	}
 	a.maxPaths = min(max(pathsTimesLength/int(function.Len()+1), fewestPaths), mostPaths)
 	a.unconfirmed = slices.Clone(request.Sought)
@@ -164,9 +166,9 @@ func (in *Interpreter) Run(function *code.Function, request Request) *Outcome {
 		r, accesses := a.interpret(function, &start, sight{})
 		a.Accesses, a.Callbacks, a.DoomedCalls = accesses, r.callbacks, r.hasDoomedCalls()
 	}
-	if a.recursive {
-		*a.Summaries = Summaries{}
-	}
 	a.Jumps, a.Work = a.jumps(), budget-a.budget
+	if a.recursive {
+		a.Summaries.Forget()
+	}
 	return a.Outcome
 }

@@ -13,7 +13,7 @@ import (
 // which halves the cost of that, and keeps paths together that differ only in what nothing looks at.
 type needed struct {
 	// starts is by block.
-	starts []uint64
+	starts []dataflow.Effect
 	// top is the lowest address that the function forms. Compilers put the spills below it.
 	top int64
 }
@@ -23,7 +23,7 @@ const firstSpillFact = int(asm.R10)
 
 func findNeeded(function *code.Function, graph *code.Graph) *needed {
 	n := &needed{top: lowestAddress(function) &^ (cellSize - 1)}
-	effects := make([]dataflow.Effect, len(graph.Blocks))
+	n.starts = make([]dataflow.Effect, len(graph.Blocks))
 	for id := range graph.Blocks {
 		var effect dataflow.Effect
 		for at, end := graph.Blocks[id].Start, graph.Blocks[id].End; at < end; at++ {
@@ -33,9 +33,9 @@ func findNeeded(function *code.Function, graph *code.Graph) *needed {
 				at++
 			}
 		}
-		effects[id] = effect
+		n.starts[id] = effect
 	}
-	n.starts = dataflow.Live(graph, effects)
+	dataflow.Live(graph, n.starts)
 	return n
 }
 
@@ -118,12 +118,12 @@ func (n *needed) effect(insn code.Instruction) (reads, replaces uint64) {
 }
 
 func (n *needed) registers(block code.BlockID) registerSet {
-	return registerSet(n.starts[block]) & allRegisters
+	return registerSet(n.starts[block].Reads) & allRegisters
 }
 
 // dropSpills drops from a state the spills that a block and all after it leave unread. It keeps every reference.
 func (n *needed) dropSpills(sets *sets, s *state, block code.BlockID) {
-	facts := n.starts[block]
+	facts := n.starts[block].Reads
 	// Spills lie lowest, so they come first.
 	for i := 0; i < len(s.cells) && s.cells[i].region == ownFrame && int64(s.cells[i].offset) < n.top; {
 		if c := &s.cells[i]; n.spillFact(int64(c.offset))&^facts != 0 && !sets.isReference(c.value) {

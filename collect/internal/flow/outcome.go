@@ -9,6 +9,8 @@ import (
 type Outcome struct {
 	// Accesses are those of the function's own frame, ordered by block. Only a [Quick] run gives them.
 	Accesses []Access
+	// NeedsRanges says that a [Rough] run has met an address or a size that varies. It ends there, and says no more.
+	NeedsRanges bool
 	// Incomplete says that some code was not followed, and Exhausted that the work limit is why.
 	Incomplete, Exhausted bool
 	// Work is what the run spent, in about the cost of one instruction.

@@ -127,12 +127,23 @@ func (r *run) visit(id code.BlockID, v *visiting, s *entry) {
 	r.visits[v.visit] = visit{id, int32(start), int32(len(r.log)), s.doomed}
 	if r.Hasty {
 		r.seek(r.log[start:])
+	} else if r.Mode == Rough && len(r.active) == 1 && needRanges(r.log[start:]) {
+		r.found, r.NeedsRanges = true, true
 	}
 	if r.ended {
 		r.release(s)
 	} else {
 		r.leave(block, s, v.round)
 	}
+}
+
+func needRanges(accesses []Access) bool {
+	for i := range accesses {
+		if a := &accesses[i]; a.Indexed || a.Open && a.Sized || a.Wild {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *run) seek(accesses []Access) {
@@ -240,7 +251,7 @@ func (r *run) gather(own bool) []Access {
 	for i := range r.blocks {
 		r.blocks[i].accesses, total = total, total+r.blocks[i].accesses
 	}
-	accesses := make([]Access, total)
+	accesses := slices.Grow(r.Spare[:0], int(total))[:total]
 	for _, v := range r.visits {
 		next := &r.blocks[v.block].accesses
 		*next += int32(copy(accesses[*next:], r.log[v.start:v.end]))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -19,9 +20,8 @@ type Watch struct {
 	Owner *code.Function
 	// Bytes are in order.
 	Bytes []model.Offset
-	// Awaited holds, for each of the owner's blocks, the places in Bytes of those that may yet be read as they are.
-	// The others are of no more interest there.
-	Awaited []uint64
+	// Awaited says, by the owner's block, which of Bytes may yet be read as they are. The others are dropped there.
+	Awaited []dataflow.Effect
 	// Mispredicts follows the paths that have written them too, which loses what only the others know.
 	Mispredicts bool
 }

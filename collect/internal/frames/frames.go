@@ -8,6 +8,7 @@ package frames
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
@@ -71,26 +72,40 @@ func (r *Result) CallbackKinds(function int) []model.CallKind {
 // and the parts must not depend on the machine.
 const lanes = 16
 
+// spare is memory that passes from function to function, and from object to object.
+type spare struct {
+	accesses []flow.Access
+	effects  []dataflow.Effect
+}
+
+var spares = sync.Pool{New: func() any { return new(spare) }}
+
 // Analyze returns a result for each function of the object.
 func Analyze(object *code.Object, interpreter *flow.Interpreter, keepAccesses bool) []Result {
 	results := make([]Result, len(object.Functions))
 	parallel.Each(min(lanes, len(results)), func(lane int) {
 		var summaries flow.Summaries
+		defer summaries.Forget()
+		s, _ := spares.Get().(*spare)
+		defer spares.Put(s)
 		for i := lane; i < len(results); i += lanes {
 			r := &results[i]
-			*r = analyze(object.Functions[i], interpreter, &summaries)
-			if !keepAccesses && !r.Loose && r.Unwritten == nil {
-				r.Accesses = nil
+			*r = analyze(object.Functions[i], interpreter, &summaries, s)
+			s.accesses, r.Accesses = r.Accesses, nil
+			if keepAccesses || r.Loose || r.Unwritten != nil {
+				r.Accesses = slices.Clone(s.accesses)
 			}
 		}
 	})
 	return results
 }
 
-func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *flow.Summaries) Result {
-	quick := interpreter.Run(function, flow.Request{Mode: flow.Rough, Summaries: summaries})
-	if needsRanges(function, quick) {
-		quick = interpreter.Run(function, flow.Request{Mode: flow.Quick, Summaries: summaries})
+func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *flow.Summaries, s *spare) Result {
+	request := flow.Request{Mode: flow.Rough, Summaries: summaries, Spare: s.accesses}
+	quick := interpreter.Run(function, request)
+	if quick.NeedsRanges || hasVagueIndex(function, quick) {
+		request.Mode = flow.Quick
+		quick = interpreter.Run(function, request)
 	}
 	r := Result{
 		Accesses: quick.Accesses, Graph: interpreter.Graph(function), callbacks: quick.Callbacks,
@@ -100,18 +115,13 @@ func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *
 	}
 	r.noteDoubts(function, quick)
 	r.measure(function)
-	r.findUnwritten(function.Number)
+	r.findUnwritten(function.Number, s)
 	return r
 }
 
-func needsRanges(function *code.Function, rough *flow.Outcome) bool {
+func hasVagueIndex(function *code.Function, rough *flow.Outcome) bool {
 	for site, jump := range rough.Jumps {
 		if jump.Indexes == nil && !loadsIndex(function, site.At) {
-			return true
-		}
-	}
-	for i := range rough.Accesses {
-		if a := &rough.Accesses[i]; a.Indexed || a.Open && a.Sized || a.Wild {
 			return true
 		}
 	}

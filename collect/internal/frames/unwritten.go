@@ -57,12 +57,11 @@ func (p pieces) of(a *flow.Access) (first, end int) {
 
 // findUnwritten finds the pieces that some path reads before the function writes them. It takes no notice of
 // conditions or of what callees write, so it finds all that a closer look must settle, and more.
-func (r *Result) findUnwritten(function int) {
+func (r *Result) findUnwritten(function int, spare *spare) {
 	p := cutAt(r.Accesses)
-	for first := 0; first < len(p.edges); first += dataflow.Places {
-		found := r.readFirst(function, p, first, func(*flow.Access) bool { return true })
-		r.PassesUnwritten = r.PassesUnwritten ||
-			found != 0 && r.readFirst(function, p, first, (*flow.Access).IsOneBuffer) != 0
+	for first := 0; first+1 < len(p.edges); first += dataflow.Places {
+		found := r.readUnwritten(function, p, first, false, spare)
+		r.PassesUnwritten = r.PassesUnwritten || found != 0 && r.readUnwritten(function, p, first, true, spare) != 0
 		for ; found != 0; found &= found - 1 {
 			if piece := first + bits.TrailingZeros64(found); piece+1 < len(p.edges) {
 				r.Unwritten = append(r.Unwritten, flow.Extent{Start: p.edges[piece], End: p.edges[piece+1]})
@@ -71,9 +70,10 @@ func (r *Result) findUnwritten(function int) {
 	}
 }
 
-// readFirst returns which of the pieces from one on may be unwritten when a reader of some kind demands them.
-func (r *Result) readFirst(function int, p pieces, first int, counts func(*flow.Access) bool) uint64 {
-	effects := make([]dataflow.Effect, len(r.Graph.Blocks))
+// readUnwritten returns which of the pieces from one on may be unwritten when they are demanded.
+func (r *Result) readUnwritten(function int, p pieces, first int, onlyBuffers bool, spare *spare) uint64 {
+	effects := append(spare.effects[:0], make([]dataflow.Effect, len(r.Graph.Blocks))...)
+	spare.effects = effects
 	for i := range r.Accesses {
 		a := &r.Accesses[i]
 		if !matters(a) {
@@ -81,20 +81,22 @@ func (r *Result) readFirst(function int, p pieces, first int, counts func(*flow.
 		}
 		var reads, replaces uint64
 		start, end := p.of(a)
-		if _, last := a.Demanded(); a.Demands && counts(a) {
-			reads = dataflow.Span(start-first, p.below(min(last, a.End))-first)
+		if a.Demands && (!onlyBuffers || a.IsOneBuffer()) {
+			_, last := a.Demanded()
+			reads = dataflow.Span(start-first, min(p.below(last), end)-first)
 		}
 		if a.Use.Writes() && int(a.Origin.Function) == function {
 			replaces = dataflow.Span(start-first, end-first)
 		}
 		effects[r.Graph.BlockAt(a.At)].Add(reads, replaces)
 	}
-	return dataflow.Live(r.Graph, effects)[0]
+	dataflow.Live(r.Graph, effects)
+	return effects[0].Reads
 }
 
 // Awaited returns, by block, which of some bytes may be read from its start on before the function replaces them.
 // There are at most 64, in order, and each has the bit of its place.
-func (r *Result) Awaited(bytes []model.Offset) []uint64 {
+func (r *Result) Awaited(bytes []model.Offset) []dataflow.Effect {
 	effects := make([]dataflow.Effect, len(r.Graph.Blocks))
 	for i := range r.Accesses {
 		a := &r.Accesses[i]
@@ -107,7 +109,8 @@ func (r *Result) Awaited(bytes []model.Offset) []uint64 {
 			effect.Add(touched, 0)
 		}
 	}
-	return dataflow.Live(r.Graph, effects)
+	dataflow.Live(r.Graph, effects)
+	return effects
 }
 
 func mayFill(a *flow.Access) bool { return a.Counted && a.Use.Writes() && !a.Demands }
