@@ -59,15 +59,11 @@ func (d jsonDepth) indent() string { return "                "[:2*d] }
 type jsonBuffer struct {
 	bytes.Buffer
 	encoder *json.Encoder
-	// quoted holds the encoding of each string that quote has been given.
-	quoted map[string]string
-	// file is the last that a position had. The next most often has the same.
-	file, quotedFile string
-	err              error
+	err     error
 }
 
 func newJSONBuffer() *jsonBuffer {
-	out := &jsonBuffer{quoted: map[string]string{}}
+	out := &jsonBuffer{}
 	out.encoder = json.NewEncoder(&out.Buffer)
 	out.encoder.SetEscapeHTML(false)
 	return out

@@ -107,13 +107,8 @@ func (b *jsonBuffer) flag(field string, set bool) {
 }
 
 func (b *jsonBuffer) position(p model.Position) {
-	if p.File != b.file {
-		b.file, b.quotedFile = p.File, b.quote(p.File)
-	}
+	b.optionalText(`,"file":`, p.File)
 	out := b.AvailableBuffer()
-	if p.File != "" {
-		out = append(append(out, `,"file":`...), b.quotedFile...)
-	}
 	if p.Line != 0 {
 		out = strconv.AppendInt(append(out, `,"line":`...), int64(p.Line), 10)
 	}
@@ -145,23 +140,23 @@ func (b *jsonBuffer) optionalNumber(before string, n int) {
 	}
 }
 
-// quote leaves all escaping to encoding/json, and keeps the result, since names and paths repeat.
-func (b *jsonBuffer) quote(text string) string {
-	quoted, known := b.quoted[text]
-	if !known {
-		start := b.Len()
-		b.encode(text, "\n")
-		quoted = string(b.Bytes()[start:])
-		b.quoted[text] = quoted
-		b.Truncate(start)
+// text leaves all escaping to encoding/json. Hardly any name needs it.
+func (b *jsonBuffer) text(before, text string) {
+	if isPlain(text) {
+		b.Write(append(append(append(append(b.AvailableBuffer(), before...), '"'), text...), '"'))
+		return
 	}
-	return quoted
+	b.WriteString(before)
+	b.encode(text, "\n")
 }
 
-func (b *jsonBuffer) text(before, text string) {
-	quoted := b.quote(text)
-	b.WriteString(before)
-	b.WriteString(quoted)
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 func (b *jsonBuffer) optionalText(before, text string) {

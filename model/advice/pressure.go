@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
@@ -17,12 +16,14 @@ type pressure struct {
 	turns []turn
 }
 
-// turn is the start or the end of a stretch in which a spill is live.
-type turn struct {
-	at    model.InstructionIndex
-	spill *model.Occupant
-	bytes model.Bytes
-}
+// turn is the start or the end of a stretch in which a spill is live. It is packed so that numeric order is
+// by instruction, and ends come before starts.
+type turn int64
+
+const turnStarts turn = 1 << 31
+
+func (t turn) at() model.InstructionIndex { return model.InstructionIndex(t >> 32) }
+func (t turn) spill() int                 { return int(t & (turnStarts - 1)) }
 
 // leastSpilled is the least that is worth advice on spills. A few come and go with any edit.
 const leastSpilled = 4 * word
@@ -40,15 +41,14 @@ func newPressure(slots []slot) pressure {
 		}
 		for i := range s.Slot.Occupants {
 			o := &s.Slot.Occupants[i]
-			p.spills = append(p.spills, o)
 			for _, live := range o.Live {
-				p.turns = append(p.turns, turn{live.Start(), o, word}, turn{live.End(), o, -word})
+				spill := turn(len(p.spills))
+				p.turns = append(p.turns, turn(live.Start())<<32|turnStarts|spill, turn(live.End())<<32|spill)
 			}
+			p.spills = append(p.spills, o)
 		}
 	}
-	slices.SortFunc(p.turns, func(x, y turn) int {
-		return cmp.Or(cmp.Compare(x.at, y.at), cmp.Compare(x.bytes, y.bytes))
-	})
+	slices.Sort(p.turns)
 	return p
 }
 
@@ -60,12 +60,15 @@ func (p *pressure) peak(without []*model.Occupant) (most model.Bytes, at model.I
 	}
 	var live model.Bytes
 	for _, t := range p.turns {
-		if gone[t.spill] {
-			continue
-		}
-		live += t.bytes
-		if live > most {
-			most, at = live, t.at
+		switch {
+		case gone[p.spills[t.spill()]]:
+		case t&turnStarts == 0:
+			live -= word
+		default:
+			live += word
+			if live > most {
+				most, at = live, t.at()
+			}
 		}
 	}
 	return min(most, p.bytes), at

@@ -2,7 +2,6 @@ package dataflow
 
 import (
 	"math"
-	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 )
@@ -27,29 +26,16 @@ func (e *Effect) Add(reads, replaces uint64) {
 // Live adds to each block's Reads what may be read after it, and that it does not replace. It is a [Backward] problem
 // in one word, which is several times as quick. If it takes too much work, every block reads all places.
 func Live(graph *code.Graph, effects []Effect) {
-	// A stretch of loops ends at loopEnd, and is gone through again while one of its heads changes.
-	loopEnd, again, work := -1, false, 0
-	for rank := len(graph.Order) - 1; rank >= 0; rank-- {
-		id := graph.Order[rank]
+	solved := settle(graph, Backward, maxWork, func(id code.BlockID) bool {
 		block, effect := &graph.Blocks[id], &effects[id]
 		added := readAfter(graph, block, effects) &^ effect.Replaces &^ effect.Reads
 		effect.Reads |= added
-		if !block.InLoop {
-			continue
+		return block.LoopHead && added != 0
+	})
+	if !solved {
+		for i := range effects {
+			effects[i].Reads = math.MaxUint64
 		}
-		loopEnd, again = max(loopEnd, rank), again || block.LoopHead && added != 0
-		if rank > 0 && graph.Blocks[graph.Order[rank-1]].InLoop {
-			continue
-		}
-		work += loopEnd - rank + 1
-		switch {
-		case work > maxWork:
-			copy(effects, slices.Repeat([]Effect{{Reads: math.MaxUint64}}, len(effects)))
-			return
-		case again:
-			rank = loopEnd + 1
-		}
-		loopEnd, again = -1, false
 	}
 }
 

@@ -19,38 +19,37 @@ func NewSet(facts int) Set { return make(Set, wordsFor(facts)) }
 func wordsFor(facts int) int { return (facts + wordBits - 1) / wordBits }
 
 // Has reports whether the fact is in the set.
-func (s Set) Has(fact int) bool { return s[fact/wordBits]&(1<<(fact%wordBits)) != 0 }
+func (s Set) Has(fact int) bool { return s[uint(fact)/wordBits]>>(uint(fact)%wordBits)&1 != 0 }
 
 // Add puts in the facts from first up to end.
 func (s Set) Add(first, end int) {
-	for fact := first; fact < end; fact++ {
-		s[fact/wordBits] |= 1 << (fact % wordBits)
+	for word := first / wordBits; word*wordBits < end; word++ {
+		s[word] |= Span(first-word*wordBits, end-word*wordBits)
 	}
 }
 
 // Remove takes out the facts from first up to end.
 func (s Set) Remove(first, end int) {
-	for fact := first; fact < end; fact++ {
-		s[fact/wordBits] &^= 1 << (fact % wordBits)
+	for word := first / wordBits; word*wordBits < end; word++ {
+		s[word] &^= Span(first-word*wordBits, end-word*wordBits)
 	}
 }
 
 // Unite adds the facts of another set, and reports whether any was new.
 func (s Set) Unite(other Set) (changed bool) {
+	var added uint64
 	for i, word := range other {
-		changed = changed || word&^s[i] != 0
+		added |= word &^ s[i]
 		s[i] |= word
 	}
-	return changed
+	return added != 0
 }
 
-// Intersect keeps the facts that another set has too, and reports whether any was lost.
-func (s Set) Intersect(other Set) (changed bool) {
+// Intersect keeps the facts that another set has too.
+func (s Set) Intersect(other Set) {
 	for i, word := range other {
-		changed = changed || s[i]&^word != 0
 		s[i] &= word
 	}
-	return changed
 }
 
 // Subtract takes out the facts of another set.

@@ -36,8 +36,11 @@ func (f *Function) InRegister(register asm.Register, at code.Index) iter.Seq2[*D
 		if register >= asm.R10 {
 			return
 		}
-		for _, s := range f.stays[register] {
-			if at < s.during.Start() || at >= s.during.End() {
+		stays := f.stays[register]
+		for i := range stays {
+			s := &stays[i]
+			// One comparison, which is nearly always true, costs less than two of which either may be.
+			if uint32(at-s.during.Start()) >= uint32(s.during.End()-s.during.Start()) {
 				continue
 			}
 			d, err := f.source.origin(s.variable, 0)

@@ -148,7 +148,7 @@ func (in *Interpreter) Run(function *code.Function, request Request) *Outcome {
 		Outcome: &Outcome{Doubts: map[code.Index]string{}, Records: map[int]*Record{}},
 	}
 	a.scratch, _ = scratches.Get().(*scratch)
-	defer scratches.Put(a.scratch)
+	defer a.scratch.recycle()
 	a.Values, a.Summaries = cmp.Or(request.Values, in.constants.Open()), cmp.Or(request.Summaries, &Summaries{})
 	if request.Mode.isQuick() {
 		a.memory = a.Summaries.of(request.Mode)

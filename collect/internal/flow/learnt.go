@@ -43,9 +43,7 @@ func newMemory() *memory {
 	return m
 }
 
-// maxRecycled bounds the maps that are kept, since to clear one takes as long as it ever was.
-const maxRecycled = 4096
-
+// recycle keeps no large map, since to clear one takes as long as it ever was.
 func (m *memory) recycle() {
 	if len(m.sets.lists)+len(m.summaries)+len(m.origins) > maxRecycled {
 		return

@@ -19,6 +19,16 @@ type tables struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
+// maxRecycled is more states or sets than a function of some thousand instructions needs.
+const maxRecycled = 4096
+
+// recycle leaves what a huge function took to the garbage collector, which would otherwise count it to the end.
+func (s *scratch) recycle() {
+	if cap(s.log) <= 4*maxRecycled && len(s.spare) <= maxRecycled {
+		scratches.Put(s)
+	}
+}
+
 // tablesFor returns empty tables, which are valid until the next function is entered at that depth.
 func (s *scratch) tablesFor(depth, blocks int) *tables {
 	if depth == len(s.tables) {

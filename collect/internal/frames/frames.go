@@ -91,9 +91,9 @@ func Analyze(object *code.Object, interpreter *flow.Interpreter, keepAccesses bo
 		for i := lane; i < len(results); i += lanes {
 			r := &results[i]
 			*r = analyze(object.Functions[i], interpreter, &summaries, s)
-			s.accesses, r.Accesses = r.Accesses, nil
-			if keepAccesses || r.Loose || r.Unwritten != nil {
-				r.Accesses = slices.Clone(s.accesses)
+			s.accesses = nil
+			if !keepAccesses && !r.Loose && r.Unwritten == nil {
+				s.accesses, r.Accesses = r.Accesses, nil
 			}
 		}
 	})

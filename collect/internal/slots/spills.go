@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/cilium/ebpf/asm"
 
@@ -35,7 +36,7 @@ func (f *frame) firstTouches(t *tenant) iter.Seq[node] {
 type stay struct {
 	start  model.Offset
 	during model.Interval
-	tenant *tenant
+	tenant tenantID
 }
 
 // nameSpills gives each spill the outermost variable that DWARF places there.
@@ -44,13 +45,16 @@ func (f *frame) nameSpills() {
 	for i := range f.tenants {
 		if t := &f.tenants[i]; t.kind == model.KindSpill && len(f.Debug.Pieces) > 0 {
 			for _, during := range t.live {
-				stays = append(stays, stay{t.start, during, t})
+				stays = append(stays, stay{t.start, during, tenantID(i)})
 			}
 		}
 	}
 	f.stays = stays
 	slices.SortFunc(stays, func(a, b stay) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.during.Start(), b.during.Start()))
+		if a.start != b.start {
+			return cmp.Compare(a.start, b.start)
+		}
+		return cmp.Compare(a.during.Start(), b.during.Start())
 	})
 	for i := range f.Debug.Pieces {
 		p := &f.Debug.Pieces[i]
@@ -62,7 +66,7 @@ func (f *frame) nameSpills() {
 			return stays[i].start > start || (stays[i].start == start && stays[i].during.End() > p.During.Start())
 		})
 		if next < len(stays) && stays[next].start == start && stays[next].during.Start() <= p.During.Start() {
-			t := stays[next].tenant
+			t := &f.tenants[stays[next].tenant]
 			t.piece = cmp.Or(t.piece, p)
 		}
 	}
@@ -105,7 +109,11 @@ var plainCopy = regexp.MustCompile(`^\s*(\w+)((?:\.\w+|\[\d+\])*) = (?:\*(\w+)|(
 // assignedTo returns the variable that takes the result of a load through a pointer, going by the source.
 // The compiler keeps no record of a struct whose members only pass through registers.
 func (f *frame) assignedTo(load code.Index, pointer string) value {
-	match := plainCopy.FindStringSubmatch(f.Debug.QuoteExactly(load))
+	line := f.Debug.QuoteExactly(load)
+	if !strings.Contains(line, " = "+pointer) && !strings.Contains(line, " = *"+pointer) {
+		return value{}
+	}
+	match := plainCopy.FindStringSubmatch(line)
 	if match == nil || match[3]+match[4] != pointer {
 		return value{}
 	}

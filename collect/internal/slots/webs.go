@@ -1,6 +1,7 @@
 package slots
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
@@ -232,9 +233,9 @@ func (w *webBuilder) gatherWanted(id code.BlockID) {
 const notBrought node = -2
 
 func (w *webBuilder) merge(into, nodes []node) {
-	for cell, n := range nodes {
-		switch old := into[cell]; {
-		case n == old || n == noNode || old == notBrought:
+	for cell := range differences(into, nodes) {
+		switch old, n := into[cell], nodes[cell]; {
+		case n == noNode || old == notBrought:
 		case old == noNode:
 			into[cell] = n
 		default:
@@ -243,11 +244,25 @@ func (w *webBuilder) merge(into, nodes []node) {
 	}
 }
 
+// differences yields the cells in which two lists differ. Few do, so it compares several at a time.
+func differences(a, b []node) iter.Seq[int] {
+	const stride = 4
+	return func(yield func(int) bool) {
+		for cell := 0; cell < len(a); cell++ {
+			for cell+stride < len(a) && [stride]node(a[cell:]) == [stride]node(b[cell:]) {
+				cell += stride
+			}
+			if a[cell] != b[cell] && !yield(cell) {
+				return
+			}
+		}
+	}
+}
+
 // reopen goes back from the start of one block to the end of the one before it. Most segments just go on.
 func (w *webBuilder) reopen(end code.Index) {
-	for cell, n := range w.wanted {
-		n = max(n, noNode)
-		old := w.open[cell]
+	for cell := range differences(w.open, w.wanted) {
+		old, n := w.open[cell], max(w.wanted[cell], noNode)
 		if n != old && (n == noNode || old == noNode || !w.sets.same(n, old)) {
 			w.close(cell, end)
 			w.during[cell] = model.Interval{end, end}
