@@ -6,16 +6,20 @@ import (
 	"encoding/json"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 )
 
 // jsonPiece encodes one stretch of a document.
 type jsonPiece func(*jsonBuffer)
 
-// writePieces encodes on all cores and writes in order. The workers take the pieces in rotation and
+// writePieces encodes on all cores and writes in order. The workers take batches in rotation and
 // pass the right to write around a ring, along with the first error, so each needs only one buffer.
 func writePieces(w io.Writer, pieces []jsonPiece) error {
-	turns := make([]chan error, min(2*runtime.GOMAXPROCS(0), len(pieces)))
+	// To pass the turn on takes longer than to encode a small piece.
+	const maxBatches = 256
+	batches := slices.Collect(slices.Chunk(pieces, len(pieces)/maxBatches+1))
+	turns := make([]chan error, min(2*runtime.GOMAXPROCS(0), len(batches)))
 	for i := range turns {
 		turns[i] = make(chan error, 1)
 	}
@@ -25,10 +29,10 @@ func writePieces(w io.Writer, pieces []jsonPiece) error {
 		workers.Go(func() {
 			out := newJSONBuffer()
 			var err error
-			for i := worker; i < len(pieces); i += len(turns) {
+			for i := worker; i < len(batches); i += len(turns) {
 				out.Reset()
-				if err == nil {
-					pieces[i](out)
+				for j := 0; j < len(batches[i]) && err == nil; j++ {
+					batches[i][j](out)
 				}
 				err = cmp.Or(<-turns[worker], out.err)
 				if err == nil {
@@ -39,7 +43,7 @@ func writePieces(w io.Writer, pieces []jsonPiece) error {
 		})
 	}
 	workers.Wait()
-	return <-turns[len(pieces)%len(turns)]
+	return <-turns[len(batches)%len(turns)]
 }
 
 // jsonDepth is a level of indentation.

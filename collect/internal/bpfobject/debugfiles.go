@@ -10,6 +10,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
+	"github.com/bpfstack/bpfstack/collect/internal/elffile"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -37,7 +38,11 @@ type DebugFiles struct {
 
 // Add reads a debug file. Its source must stay readable for as long as the files are in use.
 func (d *DebugFiles) Add(path string, source io.ReaderAt, size int64) error {
-	p, err := parse(source, size)
+	opened, err := elffile.Open(source, size)
+	if err != nil {
+		return err
+	}
+	p, err := parse(opened)
 	if err != nil {
 		return err
 	}

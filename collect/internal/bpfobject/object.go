@@ -28,11 +28,8 @@ type parsed struct {
 	typesErr error
 }
 
-func parse(source io.ReaderAt, size int64) (*parsed, error) {
-	file, err := elffile.Open(source, size)
-	if err != nil {
-		return nil, err
-	}
+func parse(file *elffile.File) (*parsed, error) {
+	var err error
 	p := &parsed{file: file}
 	p.code, err = code.Load(file)
 	if err != nil {
@@ -72,7 +69,13 @@ type Options struct {
 
 // Collect reads an object's frames, calls and programs, and unless the options say otherwise, its slots and lines.
 func Collect(source io.ReaderAt, size int64, options Options) (model.Object, error) {
-	b, err := build(source, size, options)
+	file, err := elffile.Open(source, size)
+	if err != nil {
+		return model.Object{}, err
+	}
+	giveBack := file.Borrow()
+	defer giveBack()
+	b, err := build(file, options)
 	if err != nil {
 		return model.Object{}, err
 	}
@@ -82,8 +85,8 @@ func Collect(source io.ReaderAt, size int64, options Options) (model.Object, err
 	return b.object, nil
 }
 
-func build(source io.ReaderAt, size int64, options Options) (*builder, error) {
-	p, err := parse(source, size)
+func build(file *elffile.File, options Options) (*builder, error) {
+	p, err := parse(file)
 	if err != nil {
 		return nil, err
 	}

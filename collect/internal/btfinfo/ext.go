@@ -64,7 +64,7 @@ func (i *Info) loadTable(at, minRecordSize int) (*extTable, error) {
 	} else if end-start <= 4 {
 		return nil, ErrAbsent
 	}
-	data := make([]byte, end-start)
+	data := i.file.Buffer(end - start)
 	if _, err := reader.ReadAt(data, start); err != nil {
 		return nil, err
 	}

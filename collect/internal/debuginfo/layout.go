@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"regexp"
 
+	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/ctype"
 )
@@ -27,11 +28,13 @@ func (t *typeTable) addLayout(source *ctype.Type, result *Type) error {
 	layout := &Layout{Layout: source.Layout(), unnamed: source.Name == ""}
 	layout.Name, layout.Size, layout.Align = result.Name, result.Size, result.Align
 	if offset, ok := t.reader.Origin(source); ok {
-		entry, err := t.dwarf.EntryAt(offset)
+		err := t.dwarf.Visit(offset, func(entry *dwarf.Entry) error {
+			layout.Position = declaredAt(entry)
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		layout.Position = declaredAt(entry)
 		layout.Kernel = kernelHeader.MatchString(layout.File)
 	}
 	layout.MemberTypes = make([]*Type, len(source.Members))

@@ -34,6 +34,7 @@ type scopeReader struct {
 
 func (r *scopeReader) read(offset dwarf.Offset) error {
 	reader := r.source.dwarf.ReaderAt(offset)
+	defer reader.Close()
 	entry := reader.Next()
 	if entry == nil {
 		return reader.Err()

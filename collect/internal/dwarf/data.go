@@ -104,8 +104,16 @@ func (d *Data) damaged(s section, cause error) error {
 	return fmt.Errorf("%s: %w", sectionNames[s], cause)
 }
 
-// ReaderAt returns a reader whose next entry is the one at offset.
-func (d *Data) ReaderAt(offset Offset) *Reader { return d.seek(new(Reader), offset) }
+var idleReaders = sync.Pool{New: func() any { return new(Reader) }}
+
+// ReaderAt returns a reader whose next entry is the one at offset. It is to be closed.
+func (d *Data) ReaderAt(offset Offset) *Reader {
+	r, _ := idleReaders.Get().(*Reader)
+	return d.seek(r, offset)
+}
+
+// Close lets the reader's memory be used again. Its last entry is then no longer valid.
+func (r *Reader) Close() { idleReaders.Put(r) }
 
 func (d *Data) seek(r *Reader, offset Offset) *Reader {
 	i := sort.Search(len(d.Units), func(i int) bool { return d.Units[i].end > offset })
@@ -116,22 +124,11 @@ func (d *Data) seek(r *Reader, offset Offset) *Reader {
 	return d.Units[i].seek(r, offset)
 }
 
-// EntryAt reads the one entry at offset.
-func (d *Data) EntryAt(offset Offset) (*Entry, error) {
-	r := d.ReaderAt(offset)
-	if entry := r.Next(); entry != nil {
-		return entry, nil
-	}
-	return nil, r.Err()
-}
-
-var idleReaders = sync.Pool{New: func() any { return new(Reader) }}
-
-// Visit is like [Data.EntryAt], but allocates nothing, since the entry is valid only within visit.
+// Visit reads the one entry at offset, which is valid only within visit.
 func (d *Data) Visit(offset Offset, visit func(*Entry) error) error {
-	r, _ := idleReaders.Get().(*Reader)
-	defer idleReaders.Put(r)
-	if entry := d.seek(r, offset).Next(); entry != nil {
+	r := d.ReaderAt(offset)
+	defer r.Close()
+	if entry := r.Next(); entry != nil {
 		return visit(entry)
 	}
 	return r.Err()

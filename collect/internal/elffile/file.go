@@ -22,6 +22,7 @@ type File struct {
 	size   uint64
 	// relocations holds the REL and RELA sections by the section that they patch.
 	relocations map[uint32][]*elf.Section
+	buffers     buffers
 }
 
 // Open reads the headers and the symbol table of the size bytes in source.
@@ -93,7 +94,7 @@ func (f *File) read(s *elf.Section) ([]byte, error) {
 		// Section.Data grows its buffer as bytes arrive, so a false size costs nothing.
 		return s.Data()
 	}
-	data := make([]byte, s.FileSize)
+	data := f.Buffer(int64(s.FileSize))
 	_, err := io.ReadFull(f.Reader(s), data)
 	return data, err
 }

@@ -44,6 +44,8 @@ type explorer struct {
 	loose   []bool
 	indexed []dataflow.Set
 	reads   [][]unwrittenRead
+	// quickTests holds the decisive tests that the quick run of each function has found.
+	quickTests [][]constants.Test
 	// otherUnknowns counts those that a function had before, which hold however it is loaded.
 	otherUnknowns []int
 	// verified caches a *verification by its [root].
@@ -64,9 +66,11 @@ type entry struct {
 
 // Add sets each program's Loadings and Faults, and lowers each function's frame to the most that any of them gives.
 func Add(in Input) {
-	e := &explorer{Input: in, calls: frames.NewCalls(in.Code, in.Object), loose: make([]bool, len(in.Results))}
+	e := &explorer{Input: in, calls: frames.NewCalls(in.Code, in.Object)}
 	for i := range in.Results {
-		e.loose[i], e.indexed = in.Results[i].Loose, append(e.indexed, in.Results[i].Indexed(in.Code.Functions[i]))
+		result := &in.Results[i]
+		e.loose, e.indexed = append(e.loose, result.Loose), append(e.indexed, result.Indexed(in.Code.Functions[i]))
+		e.quickTests = append(e.quickTests, e.decisiveTests(i, result.Record, result.Frame))
 		e.otherUnknowns = append(e.otherUnknowns, len(in.Object.Functions[i].Unknowns))
 	}
 	e.findUnwrittenReads()
@@ -139,8 +143,7 @@ func (e *explorer) dependsOnConstants(function int) bool {
 		return false
 	}
 	passes := result.PassesConstants || result.ReturnsConstants && e.calls.Callers[function] > 0
-	return passes || result.SkimsConstants || e.Values != e.Constants.Open() ||
-		len(e.decisiveTests(function, result.Record, result.Frame)) > 0
+	return passes || result.SkimsConstants || e.Values != e.Constants.Open() || len(e.quickTests[function]) > 0
 }
 
 func (e *explorer) dependsOnLoader(function int) bool {

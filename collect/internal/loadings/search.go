@@ -17,11 +17,13 @@ const (
 
 // search returns outcomes whose values together cover all that the settings allow.
 func (e *explorer) search(entry *entry, loader flow.Loader) []*outcome {
-	whole := e.outcome(entry, e.Values, loader)
-	budget := searchWork + searchRepeats*whole.work
-	var leaves []*outcome
-	unsettled := false
-	for pending := []*outcome{whole}; len(pending) > 0; pending = pending[1:] {
+	var pending, leaves []*outcome
+	work, wantsOwn := 0, entry.atRisk
+	for _, values := range e.firstParts(entry) {
+		o := e.outcome(entry, values, loader)
+		pending, work, wantsOwn = append(pending, o), max(work, o.work), wantsOwn || o.indexed
+	}
+	for budget := searchWork + searchRepeats*work; len(pending) > 0; pending = pending[1:] {
 		o := pending[0]
 		parts := o.split()
 		if parts != nil && len(leaves)+len(pending)+len(parts) <= maxLoadings && budget >= len(parts)*o.work {
@@ -31,7 +33,7 @@ func (e *explorer) search(entry *entry, loader flow.Loader) []*outcome {
 			}
 			continue
 		}
-		o.own, leaves, unsettled = o.values.AdmitOwn(), append(leaves, o), unsettled || len(o.tests) > 0
+		o.own, leaves, wantsOwn = o.values.AdmitOwn(), append(leaves, o), wantsOwn || len(o.tests) > 0
 		if callbacks := e.callbacksOf(entry); len(o.tests) > 0 && len(callbacks) > len(o.unregistered) {
 			// Some of these values may leave a registration dead, which is the one way to count more with less code.
 			twin := *o
@@ -39,10 +41,30 @@ func (e *explorer) search(entry *entry, loader flow.Loader) []*outcome {
 			leaves = append(leaves, &twin)
 		}
 	}
-	if unsettled || whole.indexed || entry.atRisk {
+	if wantsOwn {
 		leaves = e.addOwn(entry, leaves)
 	}
 	return leaves
+}
+
+// firstParts returns the values to start from. Where the quick runs show that one constant decides, as a switch
+// for debug output does, a look at all values at once would only find that out again.
+func (e *explorer) firstParts(entry *entry) []*constants.Values {
+	whole := []*constants.Values{e.Values}
+	var tests []constants.Test
+	for _, function := range entry.reached {
+		if e.loose[function] {
+			return whole
+		}
+		tests = append(tests, e.quickTests[function]...)
+	}
+	if len(tests) == 0 || slices.ContainsFunc(tests, func(t constants.Test) bool { return t != tests[0] }) {
+		return whole
+	}
+	if parts := e.Values.Split(tests[0]); parts != nil {
+		return parts
+	}
+	return whole
 }
 
 func (o *outcome) split() []*constants.Values {

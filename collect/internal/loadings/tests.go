@@ -80,7 +80,7 @@ func (e *explorer) marksOf(function int, record *flow.Record, frame model.Bytes)
 // The kernel walks both edges of any other branch, so a block is sure to lead to a mark if either edge does,
 // or for a test, if both do. Debug output that a constant guards is thus no reason to split it.
 func (e *explorer) decisiveTests(function int, record *flow.Record, frame model.Bytes) []constants.Test {
-	if len(record.Tests) == 0 {
+	if record == nil || len(record.Tests) == 0 {
 		return nil
 	}
 	graph := e.Interpreter.Graph(e.Code.Functions[function])

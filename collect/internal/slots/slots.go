@@ -30,6 +30,7 @@ type Scratch struct {
 	stays        []stay
 	segments     []segment
 	blockEntries [][]node
+	entryRoom    []node
 	sets         unionFind
 	// webs is by root node.
 	webs      []web

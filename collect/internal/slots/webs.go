@@ -103,7 +103,7 @@ func newWebBuilder(f *frame, l *liveness) *webBuilder {
 		during: make([]model.Interval, l.cells), wanted: make([]node, l.cells), picked: dataflow.NewSet(l.cells),
 		entries: zeroed(f.blockEntries, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
 	}
-	f.blockEntries = w.entries
+	f.blockEntries, f.entryRoom = w.entries, f.entryRoom[:0]
 	for i := range l.graph.Blocks {
 		w.successors = l.graph.AppendSuccessors(w.successors[:0], &l.graph.Blocks[i])
 		for _, next := range w.successors {
@@ -117,7 +117,11 @@ func (w *webBuilder) newEntry(id code.BlockID) []node {
 	if last := len(w.spare) - 1; last >= 0 {
 		w.entries[id], w.spare = w.spare[last], w.spare[:last]
 	} else {
-		w.entries[id] = make([]node, w.cells)
+		if cap(w.entryRoom)-len(w.entryRoom) < w.cells {
+			w.entryRoom = make([]node, 0, 2*cap(w.entryRoom)+w.cells)
+		}
+		end := len(w.entryRoom) + w.cells
+		w.entries[id], w.entryRoom = w.entryRoom[len(w.entryRoom):end], w.entryRoom[:end]
 	}
 	return w.entries[id]
 }

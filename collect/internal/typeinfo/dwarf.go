@@ -146,6 +146,7 @@ func (r *dwarfReader) children(parent *dwarf.Entry, visit func(*dwarf.Entry) err
 		return nil
 	}
 	entries := r.data.ReaderAt(parent.Offset)
+	defer entries.Close()
 	entries.Next()
 	for depth := 1; depth > 0; {
 		e := entries.Next()
@@ -198,7 +199,9 @@ var (
 func pointerSize(e *dwarf.Entry) model.Bytes { return model.Bytes(e.Unit.AddressSize()) }
 
 func (r *dwarfReader) fill(offset dwarf.Offset, t *ctype.Type) error {
-	e, err := r.data.EntryAt(offset)
+	entries := r.data.ReaderAt(offset)
+	defer entries.Close()
+	e, err := entries.Next(), entries.Err()
 	if err != nil {
 		return err
 	}

@@ -31,11 +31,12 @@ func (r *dwarfReader) fillMemberPointer(e *dwarf.Entry, t *ctype.Type) error {
 	word := pointerSize(e)
 	t.Kind, t.Name, t.Size, t.Align = ctype.Base, "<member pointer>", word, word
 	offset, _ := e.Reference(std.AttrType)
-	target, err := r.data.EntryAt(offset)
-	if target != nil && target.Tag == std.TagSubroutineType {
-		t.Size *= 2
-	}
-	return err
+	return r.data.Visit(offset, func(target *dwarf.Entry) error {
+		if target.Tag == std.TagSubroutineType {
+			t.Size *= 2
+		}
+		return nil
+	})
 }
 
 func (r *dwarfReader) fillEnum(e *dwarf.Entry, t *ctype.Type) error {
