@@ -63,7 +63,9 @@ func (d jsonDepth) indent() string { return "                "[:2*d] }
 type jsonBuffer struct {
 	bytes.Buffer
 	encoder *json.Encoder
-	err     error
+	// plainFile is the last path that needed no escaping. The next is most often the same.
+	plainFile string
+	err       error
 }
 
 func newJSONBuffer() *jsonBuffer {

@@ -107,6 +107,9 @@ func (b *jsonBuffer) flag(field string, set bool) {
 }
 
 func (b *jsonBuffer) position(p model.Position) {
+	if p.File != b.plainFile && isPlain(p.File) {
+		b.plainFile = p.File
+	}
 	b.optionalText(`,"file":`, p.File)
 	out := b.AvailableBuffer()
 	if p.Line != 0 {
@@ -142,7 +145,7 @@ func (b *jsonBuffer) optionalNumber(before string, n int) {
 
 // text leaves all escaping to encoding/json. Hardly any name needs it.
 func (b *jsonBuffer) text(before, text string) {
-	if isPlain(text) {
+	if text == b.plainFile || isPlain(text) {
 		b.Write(append(append(append(append(b.AvailableBuffer(), before...), '"'), text...), '"'))
 		return
 	}

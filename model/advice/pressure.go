@@ -54,14 +54,18 @@ func newPressure(slots []slot) pressure {
 
 // peak returns the most bytes of spills that are live at once, not counting some, and where that first happens.
 func (p *pressure) peak(without []*model.Occupant) (most model.Bytes, at model.InstructionIndex) {
-	gone := make(map[*model.Occupant]bool, len(without))
+	isWithout := make(map[*model.Occupant]bool, len(without))
 	for _, o := range without {
-		gone[o] = true
+		isWithout[o] = true
+	}
+	gone := make([]bool, len(p.spills))
+	for i, o := range p.spills {
+		gone[i] = isWithout[o]
 	}
 	var live model.Bytes
 	for _, t := range p.turns {
 		switch {
-		case gone[p.spills[t.spill()]]:
+		case gone[t.spill()]:
 		case t&turnStarts == 0:
 			live -= word
 		default:

@@ -21,6 +21,9 @@ func randomGraph(random *rand.Rand) *code.Graph {
 		if random.IntN(2) == 0 {
 			b.Taken = code.BlockID(random.IntN(count))
 			g.Blocks[b.Taken].LoopHead = g.Blocks[b.Taken].LoopHead || b.Taken <= id
+			for inside := b.Taken; inside <= id; inside++ {
+				g.Blocks[inside].InLoop = true
+			}
 		}
 		g.Order = append(g.Order, id)
 	}
@@ -35,66 +38,73 @@ func randomSet(set Set, facts int, random *rand.Rand) {
 	}
 }
 
-// search answers for one fact and one block by walking paths: a May fact holds if some path
-// brings it, and a Must fact unless some path comes without it.
+// search answers for one fact and one block by walking paths: the fact holds if some path brings it.
 func search(p *Problem, fact int, block code.BlockID) bool {
-	wanted := p.Meet == May
-	successors := func(id code.BlockID) []code.BlockID {
-		all := p.Graph.AppendSuccessors(nil, &p.Graph.Blocks[id])
-		return slices.DeleteFunc(all, func(next code.BlockID) bool { return !p.Follows(id, next) })
-	}
+	successors := func(id code.BlockID) []code.BlockID { return p.Graph.AppendSuccessors(nil, &p.Graph.Blocks[id]) }
 	seen := map[code.BlockID]bool{}
 	var through, into func(code.BlockID) bool
 	through = func(id code.BlockID) bool {
-		if p.Gen.Of(id).Has(fact) || p.Kill.Of(id).Has(fact) {
-			return p.Gen.Of(id).Has(fact) == wanted
-		}
-		return into(id)
+		return p.Gen.Of(id).Has(fact) || !p.Kill.Of(id).Has(fact) && into(id)
 	}
 	into = func(id code.BlockID) bool {
 		if seen[id] {
 			return false
 		}
 		seen[id] = true
-		sources, atBoundary := successors(id), len(successors(id)) == 0
+		sources := successors(id)
 		if p.Direction == Forward {
 			sources = slices.DeleteFunc(slices.Clone(p.Graph.Order), func(from code.BlockID) bool {
 				return !slices.Contains(successors(from), id)
 			})
-			atBoundary = id == 0
 		}
-		return atBoundary && p.Boundary.Has(fact) == wanted || slices.ContainsFunc(sources, through)
+		return slices.ContainsFunc(sources, through)
 	}
 	if p.Direction == Forward {
-		return into(block) == wanted
+		return into(block)
 	}
-	return through(block) == wanted
+	return through(block)
+}
+
+func randomProblem(seed uint64, direction Direction, facts int) *Problem {
+	random := rand.New(rand.NewPCG(seed, 1))
+	g := randomGraph(random)
+	p := &Problem{Graph: g, Direction: direction, Facts: facts, Gen: NewSets(g, facts), Kill: NewSets(g, facts)}
+	for _, id := range g.Order {
+		randomSet(p.Gen.Of(id), facts, random)
+		randomSet(p.Kill.Of(id), facts, random)
+	}
+	return p
 }
 
 func TestSolutionsAgreeWithWalkingPaths(t *testing.T) {
-	const facts = 70
 	for seed := range uint64(200) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		g := randomGraph(random)
-		dead := code.BlockID(random.IntN(2 * len(g.Blocks)))
-		p := &Problem{
-			Graph: g, Direction: Direction(seed % 2), Meet: Meet(seed / 2 % 2), Facts: facts,
-			Gen: NewSets(g, facts), Kill: NewSets(g, facts), Boundary: NewSet(facts),
-			Follows: func(from, to code.BlockID) bool { return from != dead || to == from+1 },
-		}
-		randomSet(p.Boundary, facts, random)
-		for _, id := range g.Order {
-			randomSet(p.Gen.Of(id), facts, random)
-			randomSet(p.Kill.Of(id), facts, random)
-		}
+		p := randomProblem(seed, Direction(seed%2), 70)
 		starts, ok := p.Solve()
 		if !ok {
 			t.Fatalf("seed %d: the solver gave up", seed)
 		}
-		for _, id := range g.Order {
-			for fact := range facts {
+		for _, id := range p.Graph.Order {
+			for fact := range p.Facts {
 				if got, want := starts.Of(id).Has(fact), search(p, fact, id); got != want {
 					t.Fatalf("seed %d: fact %d at block %d is %t, want %t", seed, fact, id, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestLiveAgreesWithWalkingPaths(t *testing.T) {
+	for seed := range uint64(200) {
+		p := randomProblem(seed, Backward, Places)
+		var effects []Effect
+		for _, id := range p.Graph.Order {
+			effects = append(effects, Effect{Reads: p.Gen.Of(id)[0], Replaces: p.Kill.Of(id)[0]})
+		}
+		Live(p.Graph, effects)
+		for _, id := range p.Graph.Order {
+			for place := range Places {
+				if got, want := effects[id].Reads>>place&1 != 0, search(p, place, id); got != want {
+					t.Fatalf("seed %d: place %d at block %d is live: %t, want %t", seed, place, id, got, want)
 				}
 			}
 		}

@@ -35,7 +35,10 @@ func (t *typeTable) addLayout(source *ctype.Type, result *Type) error {
 		if err != nil {
 			return err
 		}
-		layout.Kernel = kernelHeader.MatchString(layout.File)
+		if _, known := t.ofKernel[layout.File]; !known {
+			t.ofKernel[layout.File] = kernelHeader.MatchString(layout.File)
+		}
+		layout.Kernel = t.ofKernel[layout.File]
 	}
 	layout.MemberTypes = make([]*Type, len(source.Members))
 	for i := range source.Members {

@@ -95,6 +95,8 @@ func (c condition) bias() uint64 {
 // view returns what the comparison sees of a number.
 func (c condition) view(v value) span {
 	switch {
+	case v.fits(31):
+		return span{uint64(v.lo) ^ c.bias(), uint64(v.hi) ^ c.bias()}
 	case v.kind == highRange && c.width == 64 && !c.signed:
 		return span{uint64(v.lo), uint64(v.hi)}
 	case c.width == 32 && (v.kind == lowHalf || v.kind == word):

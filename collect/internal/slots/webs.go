@@ -89,6 +89,9 @@ type webBuilder struct {
 	// have been walked, which waiting counts down, so that memory does not grow with blocks times cells.
 	entries, spare [][]node
 	waiting        []int32
+	// version counts the blocks that may have changed what is open. Entries with the same version are equal.
+	version  int32
+	versions []int32
 
 	// These belong to the block at hand.
 	lastJoined [2]node
@@ -102,6 +105,7 @@ func newWebBuilder(f *frame, l *liveness) *webBuilder {
 		Scratch: f.Scratch, liveness: l, open: slices.Repeat([]node{noNode}, l.cells),
 		during: make([]model.Interval, l.cells), wanted: make([]node, l.cells), picked: dataflow.NewSet(l.cells),
 		entries: zeroed(f.blockEntries, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
+		version: 1, versions: make([]int32, len(l.graph.Blocks)),
 	}
 	f.blockEntries, f.entryRoom = w.entries, f.entryRoom[:0]
 	for i := range l.graph.Blocks {
@@ -178,6 +182,34 @@ func (w *webBuilder) close(cell int, start code.Index) {
 }
 
 func (w *webBuilder) walk(id code.BlockID) {
+	w.successors = w.graph.AppendSuccessors(w.successors[:0], &w.graph.Blocks[id])
+	if !w.changesNothing(id) {
+		w.version++
+		w.goThrough(id)
+	}
+	for _, next := range w.successors {
+		w.release(next)
+	}
+	if w.entries[id] == nil {
+		copy(w.newEntry(id), w.open)
+		w.versions[id] = w.version
+	} else {
+		w.merge(w.entries[id], w.open)
+	}
+	w.release(id)
+}
+
+// changesNothing reports whether a block only hands on what is open, as about half of all do.
+func (w *webBuilder) changesNothing(id code.BlockID) bool {
+	for _, next := range w.successors {
+		if w.versions[next] != w.version || !slices.Equal(w.held.Of(next), w.held.Of(id)) {
+			return false
+		}
+	}
+	return len(w.successors) > 0 && w.firstTouch[id] == w.firstTouch[id+1]
+}
+
+func (w *webBuilder) goThrough(id code.BlockID) {
 	block, held := &w.graph.Blocks[id], w.held.Of(id)
 	w.gatherWanted(id)
 	w.reopen(block.End)
@@ -199,17 +231,10 @@ func (w *webBuilder) walk(id code.BlockID) {
 			w.need(cell, w.sets.extend(1), block.Start, block.End)
 		}
 	}
-	if w.entries[id] == nil {
-		copy(w.newEntry(id), w.open)
-	} else {
-		w.merge(w.entries[id], w.open)
-	}
-	w.release(id)
 }
 
 // gatherWanted finds the webs that a block's successors need of it.
 func (w *webBuilder) gatherWanted(id code.BlockID) {
-	w.successors = w.graph.AppendSuccessors(w.successors[:0], &w.graph.Blocks[id])
 	if len(w.successors) == 0 {
 		for cell := range w.wanted {
 			w.wanted[cell] = noNode
@@ -229,7 +254,6 @@ func (w *webBuilder) gatherWanted(id code.BlockID) {
 		if i > 0 {
 			w.merge(w.wanted, w.entry(next))
 		}
-		w.release(next)
 	}
 }
 
