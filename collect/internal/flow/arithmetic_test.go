@@ -114,7 +114,10 @@ func TestBranchesKeepTheValuesThatTakeThem(t *testing.T) {
 		a, aRange := sample(random)
 		b, bRange := sample(random)
 		taken := jumps(op, class == asm.JumpClass, a, b)
-		c := conditionOf(code.Instruction(op)|code.Instruction(class), taken)
+		c := conditionOf(code.Instruction(op) | code.Instruction(class))
+		if !taken {
+			c = c.negated()
+		}
 		c.trims = random.IntN(2) == 0
 		x, possible := c.narrow(aRange, bRange)
 		y, possibleToo := c.reversed().narrow(bRange, aRange)
