@@ -73,9 +73,10 @@ func Collect(source io.ReaderAt, size int64, options Options) (model.Object, err
 	if err != nil {
 		return model.Object{}, err
 	}
-	giveBack := file.Borrow()
-	defer giveBack()
-	b, err := build(file, options)
+	m, _ := memories.Get().(*memory)
+	defer m.recycle()
+	file.Slab = m.sections
+	b, err := build(file, m.tables, options)
 	if err != nil {
 		return model.Object{}, err
 	}
@@ -85,7 +86,7 @@ func Collect(source io.ReaderAt, size int64, options Options) (model.Object, err
 	return b.object, nil
 }
 
-func build(file *elffile.File, options Options) (*builder, error) {
+func build(file *elffile.File, tables flow.Slabs, options Options) (*builder, error) {
 	p, err := parse(file)
 	if err != nil {
 		return nil, err
@@ -95,7 +96,7 @@ func build(file *elffile.File, options Options) (*builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	interpreter := flow.New(p.code, p.types, table)
+	interpreter := flow.New(p.code, p.types, table, tables)
 	b := &builder{
 		parsed: p, options: options, flows: frames.Analyze(p.code, interpreter, !options.FramesOnly),
 		object: model.Object{

@@ -64,7 +64,7 @@ func (i *Info) loadTable(at, minRecordSize int) (*extTable, error) {
 	} else if end-start <= 4 {
 		return nil, ErrAbsent
 	}
-	data := i.file.Buffer(end - start)
+	data := i.file.Slab.Take(int(end - start))
 	if _, err := reader.ReadAt(data, start); err != nil {
 		return nil, err
 	}

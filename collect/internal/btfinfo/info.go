@@ -23,10 +23,9 @@ type Info struct {
 	file *elffile.File
 	spec *btf.Spec
 	// raw is the .BTF section, whose strings the line info uses.
-	raw          []byte
-	maps         map[string]*btf.Struct
-	kfuncs       map[string]btf.Type
-	dataSections []string
+	raw    []byte
+	maps   map[string]*btf.Struct
+	kfuncs map[string]btf.Type
 	// hasTags spares most objects the decoding of their functions, which brings in every type that those reach.
 	hasTags     bool
 	functionIDs func() (map[Site]btf.TypeID, error)
@@ -51,11 +50,6 @@ func Load(file *elffile.File) (*Info, error) {
 	info := &Info{file: file, spec: spec, raw: raw, maps: map[string]*btf.Struct{}, kfuncs: map[string]btf.Type{}}
 	info.functionIDs = sync.OnceValues(info.readFunctionIDs)
 	info.hasTags = bytes.Contains(raw, []byte(tailTag)) || bytes.Contains(raw, []byte(exceptionTag))
-	for _, section := range file.Sections {
-		if isDataSection(section.Name) {
-			info.dataSections = append(info.dataSections, section.Name)
-		}
-	}
 	for _, member := range info.section(".maps") {
 		if variable, ok := member.Type.(*btf.Var); ok {
 			info.maps[variable.Name], _ = btf.As[*btf.Struct](variable.Type)

@@ -2,6 +2,7 @@ package btfinfo
 
 import (
 	"cmp"
+	"debug/elf"
 	"maps"
 	"slices"
 	"strings"
@@ -63,10 +64,13 @@ func appendOnce(names []string, name string) []string {
 
 // globals returns the variables of the data sections, by name.
 func (i *Info) globals() []*btf.Var {
+	if !i.Present() {
+		return nil
+	}
 	var globals []*btf.Var
-	for _, section := range i.dataSections {
+	for _, section := range i.dataSections() {
 		for _, member := range i.section(section) {
-			if variable, ok := member.Type.(*btf.Var); ok {
+			if variable, ok := member.Type.(*btf.Var); ok && isShared(section, variable.Name) {
 				globals = append(globals, variable)
 			}
 		}
@@ -75,8 +79,23 @@ func (i *Info) globals() []*btf.Var {
 	return globals
 }
 
-func isDataSection(name string) bool {
-	return strings.HasPrefix(name, ".bss") || strings.HasPrefix(name, ".data") || strings.HasPrefix(name, ".rodata")
+// isShared is false for a function's own constants, such as format strings, which nothing outside the program sees.
+func isShared(section, variable string) bool {
+	return strings.HasPrefix(section, ".bss") || strings.HasPrefix(section, ".data") ||
+		strings.HasPrefix(section, ".rodata") && !strings.Contains(variable, ".")
+}
+
+// dataSections returns those with a shared variable. That spares the decoding of hundreds of strings in the others.
+func (i *Info) dataSections() []string {
+	names := map[string]bool{}
+	for n := range i.file.Symbols {
+		symbol := &i.file.Symbols[n]
+		if home := i.file.SectionOf(symbol); home != nil && elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT &&
+			isShared(home.Name, symbol.Name) {
+			names[home.Name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // visitHeld names the types whose bytes are part of t.

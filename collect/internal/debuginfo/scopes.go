@@ -228,20 +228,24 @@ func (s *Source) declaration(entry *dwarf.Entry, depth int) (*Declaration, error
 }
 
 func (s *Source) origin(offset dwarf.Offset, depth int) (*Declaration, error) {
-	cached, _ := s.origins.Load(offset)
-	if d, ok := cached.(*Declaration); ok {
+	s.originsLock.RLock()
+	d := s.origins[offset]
+	s.originsLock.RUnlock()
+	if d != nil {
 		return d, nil
 	}
 	if depth > maxNesting {
 		return nil, errTooDeep
 	}
-	d := &unnamed
+	d = &unnamed
 	err := s.dwarf.Visit(offset, func(entry *dwarf.Entry) (err error) {
 		d, err = s.declaration(entry, depth)
 		return err
 	})
 	if err == nil {
-		s.origins.Store(offset, d)
+		s.originsLock.Lock()
+		defer s.originsLock.Unlock()
+		s.origins[offset] = d
 	}
 	return d, err
 }

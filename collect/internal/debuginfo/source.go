@@ -43,13 +43,14 @@ type Source struct {
 	dwarfRows   func() ([]dwarfRow, error)
 	types       typeTable
 	outlines    outlines
-	// origins caches a *Declaration by its dwarf.Offset.
-	origins sync.Map
+	// origins holds the declarations that others are instances of.
+	origins     map[dwarf.Offset]*Declaration
+	originsLock sync.RWMutex
 }
 
 // Open indexes a file's debug info. With an error, the source still has what was not damaged.
 func Open(file *elffile.File, types *btfinfo.Info) (*Source, error) {
-	s := &Source{subprograms: map[dwarf.Address]dwarf.Offset{}}
+	s := &Source{subprograms: map[dwarf.Address]dwarf.Offset{}, origins: map[dwarf.Offset]*Declaration{}}
 	s.dwarfRows = sync.OnceValues(s.readRows)
 	var linesErr, dwarfErr, sizesErr error
 	var group sync.WaitGroup

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/bpfstack/bpfstack/collect/internal/slab"
 )
 
 // MaxSectionSize bounds a section after decompression.
@@ -17,12 +19,13 @@ type File struct {
 	// Symbols is the symbol table as relocations index it: entry 0 is the null symbol.
 	// It is empty if the file has no table.
 	Symbols []elf.Symbol
+	// Slab is what sections are read into. It may be nil.
+	Slab *slab.Slab[byte]
 
 	source io.ReaderAt
 	size   uint64
 	// relocations holds the REL and RELA sections by the section that they patch.
 	relocations map[uint32][]*elf.Section
-	buffers     buffers
 }
 
 // Open reads the headers and the symbol table of the size bytes in source.
@@ -94,7 +97,7 @@ func (f *File) read(s *elf.Section) ([]byte, error) {
 		// Section.Data grows its buffer as bytes arrive, so a false size costs nothing.
 		return s.Data()
 	}
-	data := f.Buffer(int64(s.FileSize))
+	data := f.Slab.Take(int(s.FileSize))
 	_, err := io.ReadFull(f.Reader(s), data)
 	return data, err
 }

@@ -40,6 +40,7 @@ type Interpreter struct {
 	constants    *constants.Table
 	littleEndian bool
 	maps         []btfinfo.Map
+	slabs        Slabs
 	// graphs, needs, linkages and the result of patchedIn are by function.
 	graphs    []func() *code.Graph
 	needs     []func() *needed
@@ -50,8 +51,10 @@ type Interpreter struct {
 }
 
 // New returns an interpreter for an object.
-func New(object *code.Object, types *btfinfo.Info, table *constants.Table) *Interpreter {
-	in := &Interpreter{object: object, types: types, constants: table, littleEndian: table.Order() != binary.BigEndian}
+func New(object *code.Object, types *btfinfo.Info, table *constants.Table, slabs Slabs) *Interpreter {
+	in := &Interpreter{
+		object: object, types: types, constants: table, littleEndian: table.Order() != binary.BigEndian, slabs: slabs,
+	}
 	in.patchedIn = sync.OnceValue(in.findPatched)
 	for _, m := range object.Maps {
 		definition, described := types.Map(m.Name)
@@ -62,7 +65,7 @@ func New(object *code.Object, types *btfinfo.Info, table *constants.Table) *Inte
 	}
 	for _, function := range object.Functions {
 		in.graphs = append(in.graphs, sync.OnceValue(function.Graph))
-		in.needs = append(in.needs, sync.OnceValue(func() *needed { return findNeeded(function, in.Graph(function)) }))
+		in.needs = append(in.needs, sync.OnceValue(func() *needed { return in.findNeeded(function) }))
 		in.linkages = append(in.linkages, sync.OnceValue(func() btfinfo.Linkage { return types.Linkage(function) }))
 	}
 	return in
@@ -71,6 +74,11 @@ func New(object *code.Object, types *btfinfo.Info, table *constants.Table) *Inte
 // Graph returns a function's control flow.
 func (in *Interpreter) Graph(function *code.Function) *code.Graph {
 	return in.graphs[function.Number]()
+}
+
+// NewEffects returns an empty effect for each block of a function.
+func (in *Interpreter) NewEffects(function *code.Function) []dataflow.Effect {
+	return in.slabs.effects.Take(len(in.Graph(function).Blocks))
 }
 
 // IsGlobal reports whether a loader has the kernel verify a callee by itself. For [EitherLoader], both must.
@@ -135,9 +143,8 @@ type Request struct {
 	Hasty  bool
 	// Budget, unless it is 0, replaces the work limit.
 	Budget int
-	// Summaries is for a quick run, and may be nil. So may Spare, whose memory [Outcome.Accesses] then takes.
+	// Summaries is for a quick run, and may be nil.
 	Summaries *Summaries
-	Spare     []Access
 }
 
 // Run interprets a function that is entered with nothing known.

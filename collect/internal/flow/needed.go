@@ -21,9 +21,8 @@ type needed struct {
 // The facts are the registers below R10 and then the highest spills, in one word.
 const firstSpillFact = int(asm.R10)
 
-func findNeeded(function *code.Function, graph *code.Graph) *needed {
-	n := &needed{top: lowestAddress(function) &^ (cellSize - 1)}
-	n.starts = make([]dataflow.Effect, len(graph.Blocks))
+func (in *Interpreter) findNeeded(function *code.Function) *needed {
+	graph, n := in.Graph(function), &needed{starts: in.NewEffects(function), top: lowestAddress(function) &^ (cellSize - 1)}
 	for id := range graph.Blocks {
 		var effect dataflow.Effect
 		for at, end := graph.Blocks[id].Start, graph.Blocks[id].End; at < end; at++ {

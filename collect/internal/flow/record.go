@@ -37,7 +37,7 @@ type BlockRecord struct {
 func (a *analysis) recordOf(function *code.Function, graph *code.Graph) *Record {
 	record := a.Records[function.Number]
 	if record == nil {
-		record = &Record{Blocks: make([]BlockRecord, len(graph.Blocks)), noted: map[Access]bool{}}
+		record = &Record{Blocks: a.slabs.records.Take(len(graph.Blocks)), noted: map[Access]bool{}}
 		a.Records[function.Number] = record
 	}
 	return record

@@ -251,7 +251,7 @@ func (r *run) gather(own bool) []Access {
 	for i := range r.blocks {
 		r.blocks[i].accesses, total = total, total+r.blocks[i].accesses
 	}
-	accesses := slices.Grow(r.Spare[:0], int(total))[:total]
+	accesses := r.slabs.accesses.Take(int(total))
 	for _, v := range r.visits {
 		next := &r.blocks[v.block].accesses
 		*next += int32(copy(accesses[*next:], r.log[v.start:v.end]))

@@ -1,6 +1,11 @@
 package flow
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
+	"github.com/bpfstack/bpfstack/collect/internal/slab"
+)
 
 // scratch is the memory that a run borrows. Without it, a third of all that a check allocates would be this.
 type scratch struct {
@@ -53,3 +58,22 @@ func (s *scratch) newEntry(from *state) *entry {
 }
 
 func (s *scratch) release(e *entry) { s.spare = append(s.spare, e) }
+
+// Slabs hold what outlives a run, but not the object. The zero value leaves it all to the heap.
+type Slabs struct {
+	accesses *slab.Slab[Access]
+	records  *slab.Slab[BlockRecord]
+	effects  *slab.Slab[dataflow.Effect]
+}
+
+// NewSlabs makes room for code with so many blocks.
+func NewSlabs(blocks int) Slabs {
+	return Slabs{slab.New[Access](blocks), slab.New[BlockRecord](2 * blocks), slab.New[dataflow.Effect](2 * blocks)}
+}
+
+// Reset ends the use of an [Interpreter] that has the slabs, and of its outcomes.
+func (s Slabs) Reset() {
+	s.accesses.Reset()
+	s.records.Reset()
+	s.effects.Reset()
+}

@@ -8,7 +8,6 @@ package frames
 import (
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
@@ -72,36 +71,25 @@ func (r *Result) CallbackKinds(function int) []model.CallKind {
 // and the parts must not depend on the machine.
 const lanes = 16
 
-// spare is memory that passes from function to function, and from object to object.
-type spare struct {
-	accesses []flow.Access
-	effects  []dataflow.Effect
-}
-
-var spares = sync.Pool{New: func() any { return new(spare) }}
-
 // Analyze returns a result for each function of the object.
 func Analyze(object *code.Object, interpreter *flow.Interpreter, keepAccesses bool) []Result {
 	results := make([]Result, len(object.Functions))
 	parallel.Each(min(lanes, len(results)), func(lane int) {
 		var summaries flow.Summaries
 		defer summaries.Forget()
-		s, _ := spares.Get().(*spare)
-		defer spares.Put(s)
 		for i := lane; i < len(results); i += lanes {
 			r := &results[i]
-			*r = analyze(object.Functions[i], interpreter, &summaries, s)
-			s.accesses = nil
+			*r = analyze(object.Functions[i], interpreter, &summaries)
 			if !keepAccesses && !r.Loose && r.Unwritten == nil {
-				s.accesses, r.Accesses = r.Accesses, nil
+				r.Accesses = nil
 			}
 		}
 	})
 	return results
 }
 
-func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *flow.Summaries, s *spare) Result {
-	request := flow.Request{Mode: flow.Rough, Summaries: summaries, Spare: s.accesses}
+func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *flow.Summaries) Result {
+	request := flow.Request{Mode: flow.Rough, Summaries: summaries}
 	quick := interpreter.Run(function, request)
 	if quick.NeedsRanges || hasVagueIndex(function, quick) {
 		request.Mode = flow.Quick
@@ -115,7 +103,7 @@ func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *
 	}
 	r.noteDoubts(function, quick)
 	r.measure(function)
-	r.findUnwritten(function.Number, s)
+	r.findUnwritten(function.Number, interpreter.NewEffects(function))
 	return r
 }
 

@@ -57,11 +57,11 @@ func (p pieces) of(a *flow.Access) (first, end int) {
 
 // findUnwritten finds the pieces that some path reads before the function writes them. It takes no notice of
 // conditions or of what callees write, so it finds all that a closer look must settle, and more.
-func (r *Result) findUnwritten(function int, spare *spare) {
+func (r *Result) findUnwritten(function int, effects []dataflow.Effect) {
 	p := cutAt(r.Accesses)
 	for first := 0; first+1 < len(p.edges); first += dataflow.Places {
-		found := r.readUnwritten(function, p, first, false, spare)
-		r.PassesUnwritten = r.PassesUnwritten || found != 0 && r.readUnwritten(function, p, first, true, spare) != 0
+		found := r.readUnwritten(function, p, first, false, effects)
+		r.PassesUnwritten = r.PassesUnwritten || found != 0 && r.readUnwritten(function, p, first, true, effects) != 0
 		for ; found != 0; found &= found - 1 {
 			if piece := first + bits.TrailingZeros64(found); piece+1 < len(p.edges) {
 				r.Unwritten = append(r.Unwritten, flow.Extent{Start: p.edges[piece], End: p.edges[piece+1]})
@@ -71,9 +71,8 @@ func (r *Result) findUnwritten(function int, spare *spare) {
 }
 
 // readUnwritten returns which of the pieces from one on may be unwritten when they are demanded.
-func (r *Result) readUnwritten(function int, p pieces, first int, onlyBuffers bool, spare *spare) uint64 {
-	effects := append(spare.effects[:0], make([]dataflow.Effect, len(r.Graph.Blocks))...)
-	spare.effects = effects
+func (r *Result) readUnwritten(function int, p pieces, first int, onlyBuffers bool, effects []dataflow.Effect) uint64 {
+	clear(effects)
 	for i := range r.Accesses {
 		a := &r.Accesses[i]
 		if !matters(a) {

@@ -1,7 +1,6 @@
 package slots
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
@@ -89,23 +88,22 @@ type webBuilder struct {
 	// have been walked, which waiting counts down, so that memory does not grow with blocks times cells.
 	entries, spare [][]node
 	waiting        []int32
-	// version counts the blocks that may have changed what is open. Entries with the same version are equal.
-	version  int32
-	versions []int32
 
 	// These belong to the block at hand.
 	lastJoined [2]node
 	wanted     []node
 	picked     dataflow.Set
+	// inPlay holds the cells that may be open or wanted, which are few.
+	inPlay     dataflow.Set
 	successors []code.BlockID
 }
 
 func newWebBuilder(f *frame, l *liveness) *webBuilder {
 	w := &webBuilder{
 		Scratch: f.Scratch, liveness: l, open: slices.Repeat([]node{noNode}, l.cells),
-		during: make([]model.Interval, l.cells), wanted: make([]node, l.cells), picked: dataflow.NewSet(l.cells),
+		during: make([]model.Interval, l.cells), wanted: make([]node, l.cells),
+		picked: dataflow.NewSet(l.cells), inPlay: dataflow.NewSet(l.cells),
 		entries: zeroed(f.blockEntries, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
-		version: 1, versions: make([]int32, len(l.graph.Blocks)),
 	}
 	f.blockEntries, f.entryRoom = w.entries, f.entryRoom[:0]
 	for i := range l.graph.Blocks {
@@ -182,34 +180,6 @@ func (w *webBuilder) close(cell int, start code.Index) {
 }
 
 func (w *webBuilder) walk(id code.BlockID) {
-	w.successors = w.graph.AppendSuccessors(w.successors[:0], &w.graph.Blocks[id])
-	if !w.changesNothing(id) {
-		w.version++
-		w.goThrough(id)
-	}
-	for _, next := range w.successors {
-		w.release(next)
-	}
-	if w.entries[id] == nil {
-		copy(w.newEntry(id), w.open)
-		w.versions[id] = w.version
-	} else {
-		w.merge(w.entries[id], w.open)
-	}
-	w.release(id)
-}
-
-// changesNothing reports whether a block only hands on what is open, as about half of all do.
-func (w *webBuilder) changesNothing(id code.BlockID) bool {
-	for _, next := range w.successors {
-		if w.versions[next] != w.version || !slices.Equal(w.held.Of(next), w.held.Of(id)) {
-			return false
-		}
-	}
-	return len(w.successors) > 0 && w.firstTouch[id] == w.firstTouch[id+1]
-}
-
-func (w *webBuilder) goThrough(id code.BlockID) {
 	block, held := &w.graph.Blocks[id], w.held.Of(id)
 	w.gatherWanted(id)
 	w.reopen(block.End)
@@ -231,10 +201,18 @@ func (w *webBuilder) goThrough(id code.BlockID) {
 			w.need(cell, w.sets.extend(1), block.Start, block.End)
 		}
 	}
+	if w.entries[id] == nil {
+		copy(w.newEntry(id), w.open)
+	} else {
+		w.merge(w.entries[id], w.open, id)
+	}
+	copy(w.inPlay, held)
+	w.release(id)
 }
 
 // gatherWanted finds the webs that a block's successors need of it.
 func (w *webBuilder) gatherWanted(id code.BlockID) {
+	w.successors = w.graph.AppendSuccessors(w.successors[:0], &w.graph.Blocks[id])
 	if len(w.successors) == 0 {
 		for cell := range w.wanted {
 			w.wanted[cell] = noNode
@@ -252,18 +230,21 @@ func (w *webBuilder) gatherWanted(id code.BlockID) {
 			w.wanted[cell] = notBrought
 		}
 		if i > 0 {
-			w.merge(w.wanted, w.entry(next))
+			w.merge(w.wanted, w.entry(next), next)
 		}
+		w.inPlay.Unite(w.held.Of(next))
+		w.release(next)
 	}
 }
 
 // notBrought marks a cell in [webBuilder.wanted] that must join no web.
 const notBrought node = -2
 
-func (w *webBuilder) merge(into, nodes []node) {
-	for cell := range differences(into, nodes) {
+// merge takes in what is open at the start of a block, which is only in the cells that it holds.
+func (w *webBuilder) merge(into, nodes []node, id code.BlockID) {
+	for cell := range w.held.Of(id).All() {
 		switch old, n := into[cell], nodes[cell]; {
-		case n == noNode || old == notBrought:
+		case n == old || n == noNode || old == notBrought:
 		case old == noNode:
 			into[cell] = n
 		default:
@@ -272,24 +253,9 @@ func (w *webBuilder) merge(into, nodes []node) {
 	}
 }
 
-// differences yields the cells in which two lists differ. Few do, so it compares several at a time.
-func differences(a, b []node) iter.Seq[int] {
-	const stride = 4
-	return func(yield func(int) bool) {
-		for cell := 0; cell < len(a); cell++ {
-			for cell+stride < len(a) && [stride]node(a[cell:]) == [stride]node(b[cell:]) {
-				cell += stride
-			}
-			if a[cell] != b[cell] && !yield(cell) {
-				return
-			}
-		}
-	}
-}
-
 // reopen goes back from the start of one block to the end of the one before it. Most segments just go on.
 func (w *webBuilder) reopen(end code.Index) {
-	for cell := range differences(w.open, w.wanted) {
+	for cell := range w.inPlay.All() {
 		old, n := w.open[cell], max(w.wanted[cell], noNode)
 		if n != old && (n == noNode || old == noNode || !w.sets.same(n, old)) {
 			w.close(cell, end)
