@@ -40,7 +40,9 @@ type Driver struct {
 	// Warn, if set, is given the objects of a run once their warnings are complete.
 	Warn func(*model.Report)
 
-	// ballast outlasts the reading of frames, to serve while some objects are described.
+	// ballast is never touched, but the garbage collector counts it as live. When frames are read, many objects pass
+	// through a small heap, which it would otherwise collect very often. A higher GOGC saves as much time,
+	// but multiplies the memory of a large object.
 	ballast []byte
 }
 

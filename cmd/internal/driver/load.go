@@ -3,7 +3,6 @@ package driver
 import (
 	"errors"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect"
@@ -15,7 +14,6 @@ func (d *Driver) load(paths []string, options collect.Options, c configuration) 
 	if err := d.reading(slices.Concat(paths, d.DebugFiles)); err != nil {
 		return nil, err
 	}
-	defer runtime.KeepAlive(ballast(paths, reportBallast))
 	report := collect.Paths(paths, options)
 	return report, d.admit(report, c)
 }
@@ -25,25 +23,14 @@ func (d *Driver) open(paths []string, c configuration) (*collect.Inputs, error) 
 	if err := d.reading(slices.Concat(paths, d.DebugFiles)); err != nil {
 		return nil, err
 	}
-	if d.ballast == nil {
-		d.ballast = ballast(paths, framesBallast)
+	if d.ballast == nil && !isOneFile(paths) {
+		d.ballast = make([]byte, ballastSize)
 	}
 	inputs := collect.Open(paths, d.options(Frames, c))
 	return inputs, d.admit(inputs.Report, c)
 }
 
-// A report in full detail soon has a heap of its own, so it needs less ballast than frames do.
-const reportBallast, framesBallast = 8 << 20, 24 << 20
-
-// ballast returns a block that is never touched, but which the garbage collector counts as live. Many objects pass
-// through a small heap, which it would otherwise collect after every second one. A higher GOGC saves as much time,
-// but multiplies the memory of a large object.
-func ballast(paths []string, size int) []byte {
-	if isOneFile(paths) {
-		return nil
-	}
-	return make([]byte, size)
-}
+const ballastSize = 8 << 20
 
 func isOneFile(paths []string) bool {
 	if len(paths) != 1 {
