@@ -113,7 +113,10 @@ func (d *Data) ReaderAt(offset Offset) *Reader {
 }
 
 // Close lets the reader's memory be used again. Its last entry is then no longer valid.
-func (r *Reader) Close() { idleReaders.Put(r) }
+func (r *Reader) Close() {
+	r.cursor.data, r.entry.Unit = nil, nil // An idle reader must not keep the sections in memory.
+	idleReaders.Put(r)
+}
 
 func (d *Data) seek(r *Reader, offset Offset) *Reader {
 	i := sort.Search(len(d.Units), func(i int) bool { return d.Units[i].end > offset })

@@ -143,8 +143,9 @@ type Request struct {
 	Hasty  bool
 	// Budget, unless it is 0, replaces the work limit.
 	Budget int
-	// Summaries is for a quick run, and may be nil.
+	// Summaries is for a quick run, and may be nil. So may Spare, whose memory [Outcome.Accesses] takes if it fits.
 	Summaries *Summaries
+	Spare     []Access
 }
 
 // Run interprets a function that is entered with nothing known.

@@ -251,7 +251,11 @@ func (r *run) gather(own bool) []Access {
 	for i := range r.blocks {
 		r.blocks[i].accesses, total = total, total+r.blocks[i].accesses
 	}
-	accesses := r.slabs.accesses.Take(int(total))
+	accesses := r.Spare
+	if cap(accesses) < int(total) {
+		accesses = r.slabs.accesses.Take(int(total))
+	}
+	accesses = accesses[:total]
 	for _, v := range r.visits {
 		next := &r.blocks[v.block].accesses
 		*next += int32(copy(accesses[*next:], r.log[v.start:v.end]))

@@ -75,21 +75,20 @@ const lanes = 16
 func Analyze(object *code.Object, interpreter *flow.Interpreter, keepAccesses bool) []Result {
 	results := make([]Result, len(object.Functions))
 	parallel.Each(min(lanes, len(results)), func(lane int) {
-		var summaries flow.Summaries
-		defer summaries.Forget()
+		request := flow.Request{Mode: flow.Rough, Summaries: &flow.Summaries{}}
+		defer request.Summaries.Forget()
 		for i := lane; i < len(results); i += lanes {
 			r := &results[i]
-			*r = analyze(object.Functions[i], interpreter, &summaries)
+			*r, request.Spare = analyze(object.Functions[i], interpreter, request), nil
 			if !keepAccesses && !r.Loose && r.Unwritten == nil {
-				r.Accesses = nil
+				r.Accesses, request.Spare = nil, r.Accesses
 			}
 		}
 	})
 	return results
 }
 
-func analyze(function *code.Function, interpreter *flow.Interpreter, summaries *flow.Summaries) Result {
-	request := flow.Request{Mode: flow.Rough, Summaries: summaries}
+func analyze(function *code.Function, interpreter *flow.Interpreter, request flow.Request) Result {
 	quick := interpreter.Run(function, request)
 	if quick.NeedsRanges || hasVagueIndex(function, quick) {
 		request.Mode = flow.Quick

@@ -113,7 +113,8 @@ func (f *frame) search(named bool) *originSearch {
 	return s
 }
 
-func (s *originSearch) done() { s.idleSearches = append(s.idleSearches, s) }
+// done lets go of the frame, which leads to all that is known of its object.
+func (s *originSearch) done() { s.idleSearches, s.frame = append(s.idleSearches, s), nil }
 
 // sameFor returns the figure that measure gives for every origin, if it is one and the same.
 func (s *originSearch) sameFor(measure func(code.Index) (int64, bool)) (figure int64, ok bool) {
