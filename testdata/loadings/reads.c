@@ -45,3 +45,15 @@ static __noinline int maybe_clear(struct __sk_buff *skb, long clear)
 }
 SEC("tc") int caller_clears(struct __sk_buff *skb) { return maybe_clear(skb, 1); }
 SEC("tc") int caller_does_not(struct __sk_buff *skb) { return maybe_clear(skb, 0); }
+
+/* CO-RE may move the member anywhere, yet its load is no read of the neighbour. */
+struct task_struct { int prio, tgid; } __attribute__((preserve_access_index));
+SEC("kprobe/x") int beside_a_relocation(void *ctx)
+{
+	struct pair p;
+	struct task_struct copy;
+	bpf_probe_read_kernel(&copy, sizeof(copy), ctx);
+	if (copy.tgid)
+		LOAD(p.second) = 3;
+	return LOAD(p.second);
+}

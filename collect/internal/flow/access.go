@@ -123,10 +123,10 @@ func (a *Access) IsSuspect() bool {
 // IsEndless reports whether the access has no upper bound.
 func (a *Access) IsEndless() bool { return a.Open && a.End >= farOffset/2 }
 
-// Demanded returns the bytes that an access reads. Of a range without a bound, which may be our own
-// loss of precision in a loop, only the start is sure to be in the object.
+// Demanded returns the bytes that an access reads. Of a range that CO-RE leaves open, or one without a bound,
+// which may be our own loss of precision in a loop, only the start is sure to be in the object.
 func (a *Access) Demanded() (start, end model.Offset) {
-	if a.IsEndless() || a.IsUnbounded() {
+	if a.IsEndless() || a.IsUnbounded() || a.Relocated && a.Indexed {
 		return a.Anchor, a.Anchor + 1
 	}
 	return a.Start, a.End
