@@ -135,7 +135,7 @@ func TestBranchesKeepTheValuesThatTakeThem(t *testing.T) {
 }
 
 func TestJoinsHoldBothValues(t *testing.T) {
-	random, all := rand.New(rand.NewPCG(3, 3)), &sets{}
+	random, all := rand.New(rand.NewPCG(3, 3)), &sets{numbers: map[uint64]int32{}}
 	for range 50_000 {
 		a, aRange := sample(random)
 		b, bRange := sample(random)

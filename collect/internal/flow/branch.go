@@ -35,7 +35,10 @@ func (r *run) assume(s *state, insn code.Instruction, c condition) bool {
 		return r.assumeOlder(s, insn, c)
 	}
 	dst := s.registers[insn.Dst()]
-	return r.constrain(s, insn.Dst(), c, s.operand(insn)) && (!insn.UsesSrc() || r.constrain(s, insn.Src(), c.reversed(), dst))
+	if !r.constrain(s, insn.Dst(), c, s.operand(insn)) {
+		return false
+	}
+	return !insn.UsesSrc() || r.constrain(s, insn.Src(), c.reversed(), dst)
 }
 
 // assumeOlder is [run.assume] for Linux 6.1, where at least one operand is a variable.

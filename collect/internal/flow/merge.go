@@ -50,7 +50,8 @@ func (s *state) absorb(other *state, registers registerSet, m merger) (changed b
 		for next < len(other.cells) && other.cells[next].place() < c.place() {
 			next++
 		}
-		shared := next < len(other.cells) && other.cells[next].place() == c.place() && other.cells[next].width == c.width
+		shared := next < len(other.cells) &&
+			other.cells[next].place() == c.place() && other.cells[next].width == c.width
 		switch {
 		case shared && c.value.allows(&other.cells[next].value):
 		case shared:

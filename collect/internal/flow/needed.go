@@ -22,7 +22,8 @@ type needed struct {
 const firstSpillFact = int(asm.R10)
 
 func (in *Interpreter) findNeeded(function *code.Function) *needed {
-	graph, n := in.Graph(function), &needed{starts: in.NewEffects(function), top: lowestAddress(function) &^ (cellSize - 1)}
+	graph := in.Graph(function)
+	n := &needed{starts: in.NewEffects(function), top: lowestAddress(function) &^ (cellSize - 1)}
 	for id := range graph.Blocks {
 		var effect dataflow.Effect
 		for at, end := graph.Blocks[id].Start, graph.Blocks[id].End; at < end; at++ {

@@ -66,7 +66,7 @@ func (r *run) calculate(s *state, insn code.Instruction) {
 	switch wide := insn.Class() == asm.ALU64Class; {
 	case op == asm.Mov && insn.Offset() == 0 && (wide || r.sets.fits(b, 32) && b.low&flaws == 0):
 		r.set(s, insn.Dst(), r.copied(s, insn, b))
-	case r.Mode == Rough && (b.isUnknown() && (op == asm.Mov || a.isPlain()) || op != asm.Mov && a.isUnknown() && b.isPlain()):
+	case r.Mode == Rough && staysUnknown(op, a, &b):
 		r.set(s, insn.Dst(), unknown)
 	case op == asm.Add && a.kind == pointer && wide && b == constant(b.lo):
 		address := *a
@@ -79,6 +79,14 @@ func (r *run) calculate(s *state, insn code.Instruction) {
 	default:
 		r.operate(s, insn, *a, b)
 	}
+}
+
+// staysUnknown reports whether an operation takes in an unknown number, and no reference that it would lose.
+func staysUnknown(op asm.ALUOp, a, b *value) bool {
+	if op == asm.Mov {
+		return b.isUnknown()
+	}
+	return b.isUnknown() && a.isPlain() || a.isUnknown() && b.isPlain()
 }
 
 func (r *run) operate(s *state, insn code.Instruction, a, b value) {

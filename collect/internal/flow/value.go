@@ -141,6 +141,10 @@ func (v *value) compare(other *value) int {
 		return v.class() - other.class()
 	case v.lo != other.lo:
 		return cmp.Compare(v.lo, other.lo)
+	case v.hi != other.hi:
+		return cmp.Compare(v.hi, other.hi)
+	case v.anchor != other.anchor:
+		return cmp.Compare(v.anchor, other.anchor)
 	}
-	return cmp.Or(cmp.Compare(v.hi, other.hi), cmp.Compare(v.anchor, other.anchor), cmp.Compare(v.packed(), other.packed()))
+	return cmp.Compare(v.packed(), other.packed())
 }
