@@ -49,7 +49,7 @@ func Load(file *elffile.File) (*Info, error) {
 	}
 	info := &Info{file: file, spec: spec, raw: raw, maps: map[string]*btf.Struct{}, kfuncs: map[string]btf.Type{}}
 	info.functionIDs = sync.OnceValues(info.readFunctionIDs)
-	info.hasTags = bytes.Contains(raw, []byte(tailTag)) || bytes.Contains(raw, []byte(exceptionTag))
+	info.hasTags = mentionsTags(raw)
 	for _, member := range info.section(".maps") {
 		if variable, ok := member.Type.(*btf.Var); ok {
 			info.maps[variable.Name], _ = btf.As[*btf.Struct](variable.Type)
@@ -130,6 +130,16 @@ func (i *Info) Tags(source *code.Function) Tags {
 }
 
 const exceptionTag, tailTag = "exception_callback:", "tail:"
+
+// mentionsTags looks back from each colon, since those are much rarer than the tags' first letters.
+func mentionsTags(raw []byte) bool {
+	for text := range bytes.SplitAfterSeq(raw, []byte(":")) {
+		if bytes.HasSuffix(text, []byte(tailTag)) || bytes.HasSuffix(text, []byte(exceptionTag)) {
+			return true
+		}
+	}
+	return false
+}
 
 // Map is the definition of a map. What it leaves out is zero.
 type Map struct {

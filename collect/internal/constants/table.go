@@ -182,11 +182,18 @@ func (v *variable) isSettable() bool {
 	return true
 }
 
-// ownBit returns the object's own value of a bit.
-func (t *Table) ownBit(at bitAddress) (bit uint64, known bool) {
-	contents := t.sections[elf.SectionIndex(at/8>>areaBits)]
-	if offset := int(uint32(at / 8)); contents != nil && offset < len(contents()) {
-		return uint64(contents()[offset]) >> t.placeOf(at%8, 8) & 1, true
+// sectionAt returns the contents of the section that holds a bit, if the object has them.
+func (t *Table) sectionAt(at bitAddress) []byte {
+	if contents := t.sections[elf.SectionIndex(at/8>>areaBits)]; contents != nil {
+		return contents()
+	}
+	return nil
+}
+
+// ownBit returns the object's own value of a bit of a section.
+func (t *Table) ownBit(section []byte, at bitAddress) (bit uint64, known bool) {
+	if offset := int(uint32(at / 8)); offset < len(section) {
+		return uint64(section[offset]) >> t.placeOf(at%8, 8) & 1, true
 	}
 	return 0, false
 }

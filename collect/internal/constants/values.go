@@ -54,8 +54,9 @@ func (v *Values) with(a assumption) *Values {
 }
 
 func (t *Table) ownValue(c Constant) (bits uint64, known bool) {
+	section := t.sectionAt(c.start)
 	for n := range bitAddress(c.width) {
-		bit, ok := t.ownBit(c.start + n)
+		bit, ok := t.ownBit(section, c.start+n)
 		if !ok {
 			return 0, false
 		}
@@ -120,7 +121,7 @@ func (v *Values) Read(load Load) *Word {
 }
 
 func (v *Values) read(start bitAddress, width int) *Word {
-	word := &Word{}
+	word, section := &Word{}, v.table.sectionAt(start)
 	var a assumption
 	for n := range bitAddress(width) {
 		at, settable := start+n, true
@@ -129,7 +130,7 @@ func (v *Values) read(start bitAddress, width int) *Word {
 		if at >= a.start+bitAddress(a.width) || slices.ContainsFunc(v.assumed, beginsHere) {
 			a, settable = v.assumptionAt(at)
 		}
-		bit, known := v.table.ownBit(at)
+		bit, known := v.table.ownBit(section, at)
 		if settable {
 			place := v.table.placeOf(at-a.start, a.width)
 			bit, known = a.bits>>place&1, a.known>>place&1 != 0

@@ -1,16 +1,23 @@
 package debuginfo
 
 import (
+	"path"
 	"regexp"
+	"strings"
 
 	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/ctype"
 )
 
-// kernelHeader matches the files that declare the kernel's types: a generated vmlinux.h, or its own headers.
-var kernelHeader = regexp.MustCompile(
-	`vmlinux[^/]*\.h$|^/usr/include/|(^|/)include/(uapi/)?(linux|asm|asm-generic|net|netinet)/`)
+var kernelFolder = regexp.MustCompile(`/include/(uapi/)?(linux|asm|asm-generic|net|netinet)/`)
+
+// isKernelHeader reports whether a file declares the kernel's types: a generated vmlinux.h, or its own headers.
+func isKernelHeader(file string) bool {
+	_, name := path.Split(file)
+	return strings.Contains(name, "vmlinux") && strings.HasSuffix(name, ".h") ||
+		strings.HasPrefix(file, "/usr/include/") || kernelFolder.MatchString("/"+file)
+}
 
 // Layout is a struct or union whose members' layouts have no numbers yet.
 type Layout struct {
@@ -35,10 +42,7 @@ func (t *typeTable) addLayout(source *ctype.Type, result *Type) error {
 		if err != nil {
 			return err
 		}
-		if _, known := t.ofKernel[layout.File]; !known {
-			t.ofKernel[layout.File] = kernelHeader.MatchString(layout.File)
-		}
-		layout.Kernel = t.ofKernel[layout.File]
+		layout.Kernel = isKernelHeader(layout.File)
 	}
 	layout.MemberTypes = make([]*Type, len(source.Members))
 	for i := range source.Members {

@@ -30,8 +30,6 @@ type typeTable struct {
 	lock   sync.Mutex
 	reader *typeinfo.OnDemand
 	types  map[*ctype.Type]*Type
-	// ofKernel says of each file that has been met whether it is a [kernelHeader].
-	ofKernel map[string]bool
 }
 
 // maxTypeName cuts the spelling of a type short.
@@ -47,7 +45,7 @@ func (t *typeTable) of(entry *dwarf.Entry) (*Type, error) {
 	t.lock.Lock()
 	defer t.lock.Unlock()
 	if t.reader == nil {
-		t.reader, t.types, t.ofKernel = typeinfo.NewOnDemand(t.dwarf), map[*ctype.Type]*Type{}, map[string]bool{}
+		t.reader, t.types = typeinfo.NewOnDemand(t.dwarf), map[*ctype.Type]*Type{}
 	}
 	source, err := t.reader.Of(entry)
 	if err != nil {

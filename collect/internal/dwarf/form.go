@@ -96,6 +96,8 @@ type field struct {
 // read takes the field's value from c. It reports false for a form that it does not know.
 func (f *field) read(c *cursor) bool {
 	switch {
+	case f.size == 1:
+		f.value = uint64(c.byte())
 	case f.size > 0:
 		f.value = c.uint(int(f.size))
 	case f.form == formFlagPresent:

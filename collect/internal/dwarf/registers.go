@@ -1,5 +1,7 @@
 package dwarf
 
+import "bytes"
+
 const (
 	opReg0  = 0x50
 	opReg9  = 0x59
@@ -19,6 +21,9 @@ func AppendRegisterPieces(pieces []RegisterPiece, expression []byte) []RegisterP
 	const registerSize, maxStart = 8, 1<<16 - 1
 	if len(expression) == 1 && expression[0] >= opReg0 && expression[0] <= opReg9 {
 		return append(pieces, RegisterPiece{Register: expression[0] - opReg0})
+	}
+	if len(expression) == 0 || !namesRegister(expression[0]) && bytes.IndexByte(expression, opPiece) < 0 {
+		return pieces
 	}
 	c := cursor{data: expression}
 	state, piece, start := pieceEmpty, RegisterPiece{}, uint64(0)
@@ -53,4 +58,8 @@ func AppendRegisterPieces(pieces []RegisterPiece, expression []byte) []RegisterP
 	}
 	finish(0)
 	return pieces
+}
+
+func namesRegister(op byte) bool {
+	return op >= opReg0 && op <= opReg9 || op >= opBreg0 && op <= opBreg9
 }

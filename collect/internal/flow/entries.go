@@ -50,9 +50,9 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 			return
 		}
 	}
-	r.needed.dropSpills(r.sets, &s.state, id)
 	if r.Mode.unrolls() {
 		// What nothing reads must not tell rounds or paths apart.
+		r.needed.dropSpills(r.sets, &s.state, id)
 		s.forgetRegisters(allRegisters &^ r.needed.registers(id))
 	}
 	round = r.roundOf(id, &s.state, round)
@@ -62,6 +62,7 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 	}
 	if e == nil {
 		e = s
+		r.needed.dropSpills(r.sets, &e.state, id)
 		r.addEntry(id, e, round)
 	} else {
 		changed := e.absorb(&s.state, r.needed.registers(id), merger{sets: r.sets, manner: r.mannerAt(block, e.visits)})

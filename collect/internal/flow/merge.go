@@ -44,30 +44,33 @@ func (s *state) absorb(other *state, registers registerSet, m merger) (changed b
 			m.merge(&s.registers[i], &other.registers[i])
 		}
 	}
-	kept, next := 0, 0
+	kept, rest, shared := 0, other.cells, 0
 	for i := range s.cells {
 		c := &s.cells[i]
-		for next < len(other.cells) && other.cells[next].place() < c.place() {
-			next++
+		for len(rest) > 0 && rest[0].place() < c.place() {
+			rest = rest[1:]
 		}
-		shared := next < len(other.cells) &&
-			other.cells[next].place() == c.place() && other.cells[next].width == c.width
 		switch {
-		case shared && c.value.allows(&other.cells[next].value):
-		case shared:
-			m.merge(&c.value, &other.cells[next].value)
+		case len(rest) > 0 && rest[0].place() == c.place() && rest[0].width == c.width:
+			if !c.value.allows(&rest[0].value) {
+				m.merge(&c.value, &rest[0].value)
+			}
+			rest, shared = rest[1:], shared+1
 		case c.value.isPlain():
 			m.changed = true
 			continue
 		default:
 			m.merge(&c.value, &unknown)
 		}
-		if c.value != unknown {
+		if !c.value.isUnknown() {
 			s.cells[kept] = *c
 			kept++
 		}
 	}
 	s.cells = s.cells[:kept]
+	if shared == len(other.cells) {
+		return m.changed
+	}
 	for i := range other.cells {
 		if c := &other.cells[i]; c.value.kind != scalar && m.sets.isReference(c.value) {
 			s.admit(c, &m)

@@ -117,7 +117,7 @@ func (v value) fits(width int64) bool {
 
 // allows reports, in the commonest cases, that joining another value to v would change nothing.
 func (v *value) allows(other *value) bool {
-	return *v == *other || *v == unknown && other.kind == scalar && other.anchor != relocated && other.low&flaws == 0
+	return *v == *other || v.isUnknown() && other.kind == scalar && other.anchor != relocated && other.low&flaws == 0
 }
 
 // hull returns the least range of a's kind that holds both.

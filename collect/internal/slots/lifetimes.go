@@ -25,7 +25,8 @@ func (f *frame) collectLifetimes() {
 	for i, count := range counts {
 		f.tenants[i].live, room = room[:0:count], room[count:]
 	}
-	for _, s := range f.segments {
+	// The segments were found backwards, so this way the intervals are nearly in order.
+	for _, s := range slices.Backward(f.segments) {
 		if int(s.web) < len(f.touches) {
 			f.owners(s.web, func(t *tenant) { t.live = append(t.live, s.during) })
 		}

@@ -18,11 +18,11 @@ const (
 type remark struct {
 	marker  string
 	effect  effect
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }
 
 func remarked(marker string, effect effect, pattern string) remark {
-	return remark{marker, effect, regexp.MustCompile(pattern)}
+	return remark{marker, effect, onDemand(pattern)}
 }
 
 var remarks = []remark{
@@ -51,7 +51,7 @@ func findRemark(line string) (what effect, program, rest string, ok bool) {
 		if !strings.Contains(line, r.marker) {
 			continue
 		}
-		if at := r.pattern.FindStringSubmatchIndex(line); at != nil {
+		if at := r.pattern().FindStringSubmatchIndex(line); at != nil {
 			for i := 2; i < len(at); i += 2 {
 				if at[i] >= 0 {
 					program = kept(line[at[i]:at[i+1]])

@@ -3,6 +3,7 @@ package verifierlog
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -62,7 +63,7 @@ type wording struct {
 	start   string
 	kind    Kind
 	rule    model.Rule
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }
 
 // placeholders are the figures in a wording.
@@ -79,7 +80,12 @@ var placeholders = strings.NewReplacer(
 )
 
 func worded(start string, kind Kind, rule model.Rule, pattern string) wording {
-	return wording{start, kind, rule, regexp.MustCompile(placeholders.Replace(pattern))}
+	return wording{start, kind, rule, onDemand(placeholders.Replace(pattern))}
+}
+
+// onDemand spares every command but explain the time and memory to compile a pattern.
+func onDemand(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 var wordings = []wording{
@@ -130,7 +136,7 @@ func findMessage(line string) (Message, bool) {
 		if !strings.Contains(line, w.start) {
 			continue
 		}
-		if match := w.pattern.FindStringSubmatch(line); match != nil {
+		if match := w.pattern().FindStringSubmatch(line); match != nil {
 			return w.read(match), true
 		}
 	}
@@ -139,7 +145,7 @@ func findMessage(line string) (Message, bool) {
 
 func (w wording) read(match []string) Message {
 	figures := map[string]int64{}
-	for i, name := range w.pattern.SubexpNames() {
+	for i, name := range w.pattern().SubexpNames() {
 		if name != "" && match[i] != "" {
 			figures[name] = number(match[i])
 		}
