@@ -181,7 +181,7 @@ func TestARelocatedLoadReadsNoNeighbour(t *testing.T) {
 	// Line 56 loads the relocated member, and line 58 what one path leaves unwritten.
 	var lines []int
 	for _, fault := range loadedPrograms(t, "reads.o", false)["beside_a_relocation"].Faults {
-		lines = append(lines, fault.Position.Line)
+		lines = append(lines, fault.Line)
 	}
 	if !slices.Equal(lines, []int{58}) {
 		t.Errorf("unwritten reads on lines %v, want only 58", lines)

@@ -170,7 +170,7 @@ func (c condition) narrow(v, other value) (value, bool) {
 		return v, false
 	case narrowed.kind == word:
 		return narrowed.keepingIdentity(zeroExtend(narrowed)), true
-	case narrowed.kind == scalar && !(c.firstSettled && c.secondSettled) && narrowed.isAtOdds(low):
+	case narrowed.kind == scalar && (!c.firstSettled || !c.secondSettled) && narrowed.isAtOdds(low):
 		// No number gets here, but the verifier walks on, with bounds that it gives up.
 		narrowed.low = 0
 		return narrowed.keepingIdentity(unknown), true
