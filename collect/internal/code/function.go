@@ -53,7 +53,9 @@ func (f *Function) Len() Index { return Index(len(f.code) / InstructionSize) }
 
 // At returns an instruction.
 func (f *Function) At(i Index) Instruction {
-	return Instruction(binary.LittleEndian.Uint64(f.code[int(i)*InstructionSize:]))
+	// With all three bounds, the compiler checks and masks less.
+	start, end := int(i)*InstructionSize, int(i)*InstructionSize+InstructionSize
+	return Instruction(binary.LittleEndian.Uint64(f.code[start:end:end]))
 }
 
 // ReferenceKind says what a [Reference] leads to.

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/cilium/ebpf/asm"
+
+	"github.com/bpfstack/bpfstack/collect/internal/slab"
 )
 
 // BlockID is a place in [Graph.Blocks].
@@ -113,14 +115,14 @@ func (f *Function) leaders() indexSet {
 // maxTableEdges bounds a function's indirect jumps times their targets. Beyond it they lead nowhere that is known.
 const maxTableEdges = 1 << 20
 
-// Graph works out the function's control flow.
-func (f *Function) Graph() *Graph {
+// Graph works out the function's control flow. It takes the blocks from a slab, which may be nil.
+func (f *Function) Graph(room *slab.Slab[Block]) *Graph {
 	if f.Len() == 0 {
 		return &Graph{}
 	}
 	leaders := f.leaders()
 	count := leaders.count()
-	g := &Graph{Blocks: make([]Block, 0, count), leaders: leaders}
+	g := &Graph{Blocks: room.Take(count)[:0], leaders: leaders}
 	for start := range leaders.all() {
 		if start > 0 {
 			g.Blocks[len(g.Blocks)-1].End = start
@@ -174,7 +176,7 @@ func (g *Graph) sort() {
 	}
 	marks := make([]uint8, len(g.Blocks))
 	g.Order = make([]BlockID, 0, len(g.Blocks))
-	path := make([]visit, 0, len(g.Blocks)/2)
+	path := make([]visit, 0, 512)
 	for root := range BlockID(len(g.Blocks)) {
 		if marks[root] != unseen {
 			continue

@@ -26,6 +26,9 @@ const (
 // OpCode returns the first byte. Unlike asm's decoder, it folds no other field into it.
 func (i Instruction) OpCode() asm.OpCode { return asm.OpCode(i & 0xff) }
 
+// Operation returns the instruction without its registers and its offset.
+func (i Instruction) Operation() Instruction { return i &^ 0xffffff00 }
+
 // Class returns the group of opcodes that the instruction is in.
 func (i Instruction) Class() asm.Class { return i.OpCode().Class() }
 

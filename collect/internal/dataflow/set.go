@@ -68,10 +68,13 @@ func (s Set) Len() (count int) {
 }
 
 // All yields the facts in ascending order.
-func (s Set) All() iter.Seq[int] {
+func (s Set) All() iter.Seq[int] { return s.Common(s) }
+
+// Common yields, in ascending order, the facts that another set has too.
+func (s Set) Common(other Set) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
+			for word &= other[i]; word != 0; word &= word - 1 {
 				if !yield(wordBits*i + bits.TrailingZeros64(word)) {
 					return
 				}

@@ -20,11 +20,12 @@ type analysis struct {
 	Request
 	*memory
 	lastTest constants.Test
-	// lastRead spares the lookups where one flag guards line after line of debug output.
+	// lastRead and lastFlagTest spare the work where one flag guards line after line of debug output.
 	lastRead struct {
 		load  constants.Load
 		value value
 	}
+	lastFlagTest flagTest
 	// ownerRun is the latest run of the watched function.
 	ownerRun *run
 	// unconfirmed is what is left of [Request.Sought], and found says that a hasty or rough run is done.

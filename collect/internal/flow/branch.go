@@ -6,6 +6,33 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 )
 
+// flagTest is a comparison of a number that rests on constants with an immediate, and what each edge leaves of it.
+type flagTest struct {
+	insn                code.Instruction
+	number, taken, next value
+}
+
+// fork narrows a state to the edge that falls through, and returns a copy that is narrowed to the other.
+// It reports which of them the kernel would take.
+func (r *run) fork(s *entry, insn code.Instruction, dst, src *value) (edge *entry, taken, next bool) {
+	isFlag, last := r.restsOnConstants(*dst) && dst.link == 0 && !insn.UsesSrc() && !r.isPatched(), &r.lastFlagTest
+	if isFlag && last.insn == insn.Operation() && last.number == *dst {
+		edge = r.newEntry(&s.state)
+		edge.registers[insn.Dst()], s.registers[insn.Dst()] = last.taken, last.next
+		return edge, true, true
+	}
+	c, narrows := r.conditionAt(&s.state, insn, dst, src)
+	edge = r.newEntry(&s.state)
+	if !narrows {
+		return edge, true, true
+	}
+	taken, next = r.assume(&edge.state, insn, c), r.assume(&s.state, insn, c.negated())
+	if isFlag && taken && next {
+		*last = flagTest{insn.Operation(), *dst, edge.registers[insn.Dst()], s.registers[insn.Dst()]}
+	}
+	return edge, taken, next
+}
+
 // conditionAt returns what holds where a conditional jump is taken, unless that teaches the verifier nothing.
 func (r *run) conditionAt(s *state, insn code.Instruction, dst, src *value) (condition, bool) {
 	c := conditionOf(insn)
@@ -128,19 +155,18 @@ func (r *run) constrain(s *state, register asm.Register, c condition, other valu
 		}
 		return possible
 	}
-	var room [8]value
-	kept := room[:0]
-	for _, member := range r.sets.members(v) {
+	sets, first := r.sets, len(r.sets.gathered)
+	for _, member := range sets.members(v) {
 		if !member.isNumber() {
-			kept = append(kept, member)
+			sets.gathered = append(sets.gathered, member)
 		} else if narrowed, possible := c.narrow(member, other); possible {
-			kept = append(kept, narrowed)
+			sets.gathered = append(sets.gathered, narrowed)
 		}
 	}
-	if len(kept) == 0 {
+	if len(sets.gathered) == first {
 		return false
 	}
-	narrowed := r.sets.oneOf(kept)
+	narrowed := sets.oneGathered(first)
 	if narrowed.isNumber() {
 		narrowed.link, narrowed.anchor = v.link, v.anchor
 	}

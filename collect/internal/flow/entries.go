@@ -34,8 +34,8 @@ type visiting struct {
 }
 
 type entryKey struct {
-	block code.BlockID
 	round uint64
+	block code.BlockID
 }
 
 // enter makes a state a block's entry or merges it into that, and queues the block if that is news.
@@ -58,7 +58,7 @@ func (r *run) enter(id code.BlockID, s *entry, round uint64) {
 	round = r.roundOf(id, &s.state, round)
 	e := p.first
 	if round != 0 {
-		e = r.rounds[entryKey{id, round}]
+		e = r.rounds[entryKey{round, id}]
 	}
 	if e == nil {
 		e = s
@@ -114,7 +114,7 @@ func (r *run) addEntry(id code.BlockID, e *entry, round uint64) {
 	e.visiting = visiting{round: round}
 	r.blocks[id].entries++
 	if r.graph.Blocks[id].InLoop {
-		r.held = append(r.held, entryKey{id, round})
+		r.held = append(r.held, entryKey{round, id})
 	}
 	if round == 0 {
 		r.blocks[id].first = e
@@ -123,7 +123,7 @@ func (r *run) addEntry(id code.BlockID, e *entry, round uint64) {
 	if r.rounds == nil {
 		r.rounds = map[entryKey]*entry{}
 	}
-	r.rounds[entryKey{id, round}] = e
+	r.rounds[entryKey{round, id}] = e
 }
 
 func (r *run) releaseBefore(rank int32) {

@@ -64,7 +64,7 @@ func New(object *code.Object, types *btfinfo.Info, table *constants.Table, slabs
 		in.maps = append(in.maps, definition)
 	}
 	for _, function := range object.Functions {
-		in.graphs = append(in.graphs, sync.OnceValue(function.Graph))
+		in.graphs = append(in.graphs, sync.OnceValue(func() *code.Graph { return function.Graph(slabs.blocks) }))
 		in.needs = append(in.needs, sync.OnceValue(func() *needed { return in.findNeeded(function) }))
 		in.linkages = append(in.linkages, sync.OnceValue(func() btfinfo.Linkage { return types.Linkage(function) }))
 	}

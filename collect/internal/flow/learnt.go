@@ -51,6 +51,7 @@ func (m *memory) recycle() {
 	clear(m.summaries)
 	clear(m.originNumbers)
 	clear(m.sets.numbers)
+	clear(m.sets.unions[:])
 	m.origins, m.sets.lists, m.sets.room = m.origins[:0], m.sets.lists[:0], m.sets.room[:0]
 	memories.Put(m)
 }

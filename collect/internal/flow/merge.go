@@ -62,10 +62,13 @@ func (s *state) absorb(other *state, registers registerSet, m merger) (changed b
 		default:
 			m.merge(&c.value, &unknown)
 		}
-		if !c.value.isUnknown() {
-			s.cells[kept] = *c
-			kept++
+		if c.value.isUnknown() {
+			continue
 		}
+		if kept != i {
+			s.cells[kept] = *c
+		}
+		kept++
 	}
 	s.cells = s.cells[:kept]
 	if shared == len(other.cells) {

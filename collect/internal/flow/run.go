@@ -108,7 +108,7 @@ func (r *run) solve(start *state) {
 		}
 		// All that leads here has been visited, so the entry can be used up, and earlier loops are done.
 		r.releaseBefore(r.nextRank)
-		r.removeEntry(entryKey{id, e.round})
+		r.removeEntry(entryKey{e.round, id})
 		r.visit(id, &e.visiting, e)
 	}
 	r.releaseBefore(int32(len(r.graph.Blocks)))
@@ -184,11 +184,7 @@ func (r *run) branch(block *code.Block, s *entry, round uint64) {
 		r.enter(block.Next, s, round)
 		return
 	}
-	c, narrows := r.conditionAt(&s.state, last, &dst, &src)
-	edge, taken, next := r.newEntry(&s.state), true, true
-	if narrows {
-		taken, next = r.assume(&edge.state, last, c), r.assume(&s.state, last, c.negated())
-	}
+	edge, taken, next := r.fork(s, last, &dst, &src)
 	if r.record != nil && taken && next {
 		r.noteTest(last, dst, src)
 	}

@@ -3,6 +3,7 @@ package flow
 import (
 	"sync"
 
+	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/collect/internal/slab"
 )
@@ -61,6 +62,7 @@ func (s *scratch) release(e *entry) { s.spare = append(s.spare, e) }
 
 // Slabs hold what outlives a run, but not the object. The zero value leaves it all to the heap.
 type Slabs struct {
+	blocks   *slab.Slab[code.Block]
 	accesses *slab.Slab[Access]
 	records  *slab.Slab[BlockRecord]
 	effects  *slab.Slab[dataflow.Effect]
@@ -68,11 +70,15 @@ type Slabs struct {
 
 // NewSlabs makes room for code with so many blocks.
 func NewSlabs(blocks int) Slabs {
-	return Slabs{slab.New[Access](blocks), slab.New[BlockRecord](2 * blocks), slab.New[dataflow.Effect](2 * blocks)}
+	return Slabs{
+		slab.New[code.Block](blocks), slab.New[Access](blocks),
+		slab.New[BlockRecord](2 * blocks), slab.New[dataflow.Effect](2 * blocks),
+	}
 }
 
 // Reset ends the use of an [Interpreter] that has the slabs, and of its outcomes.
 func (s Slabs) Reset() {
+	s.blocks.Reset()
 	s.accesses.Reset()
 	s.records.Reset()
 	s.effects.Reset()

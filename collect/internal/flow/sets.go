@@ -18,7 +18,13 @@ type sets struct {
 	numbers map[uint64]int32
 	// room is where the next lists go.
 	room []value
+	// gathered is a stack of the members of sets in the making.
+	gathered []value
+	// unions holds some of the latest results of [sets.union]. Each branch to one block brings much the same values.
+	unions [1 << unionBits]struct{ a, b, union value }
 }
+
+const unionBits = 6
 
 // members returns the values that v may be. None of them is a set.
 func (s *sets) members(v value) []value {
@@ -75,10 +81,21 @@ func (s *sets) join(a, b value) value {
 	case a.kind == several && b.isConstant() && slices.Contains(s.lists[a.lo], constant(b.lo)):
 		joined = a
 	default:
-		var room [8]value
-		joined = s.oneOf(append(append(room[:0], s.members(a)...), s.members(b)...))
+		joined = s.union(&a, &b)
 	}
 	return joined.sharedBy(a, b)
+}
+
+// union returns a value that has the members of two different ones.
+func (s *sets) union(a, b *value) value {
+	const spread = 0x9e3779b97f4a7c15
+	known := &s.unions[(uint64(a.lo)*hashPrime+uint64(b.lo))*spread>>(64-unionBits)]
+	if known.a != *a || known.b != *b {
+		first := len(s.gathered)
+		s.gathered = append(append(s.gathered, s.members(*a)...), s.members(*b)...)
+		known.a, known.b, known.union = *a, *b, s.oneGathered(first)
+	}
+	return known.union
 }
 
 // isOpen reports whether a number is one beside which a finer kind of range is not worth keeping.
@@ -107,12 +124,19 @@ func (s *sets) transform(v value, change func(value) value) value {
 	if v.kind != several {
 		return change(v)
 	}
-	var room [8]value
-	changed := room[:0]
+	first := len(s.gathered)
 	for _, member := range s.lists[v.lo] {
-		changed = append(changed, s.members(change(member))...)
+		changed := change(member)
+		s.gathered = append(s.gathered, s.members(changed)...)
 	}
-	return s.oneOf(changed)
+	return s.oneGathered(first)
+}
+
+// oneGathered is [sets.oneOf] what has been gathered from a place on, which it takes off again.
+func (s *sets) oneGathered(first int) value {
+	v := s.oneOf(s.gathered[first:])
+	s.gathered = s.gathered[:first]
+	return v
 }
 
 // oneOf returns a value that may be any of the members, which it reorders.

@@ -20,14 +20,33 @@ const (
 	atomicLoadAcquire     = 0x100
 )
 
+// writes is what the instructions of one opcode write.
+type writes struct {
+	// dst is 1 if they write their destination.
+	dst, others registers
+	isAtomic    bool
+}
+
+// writesByOpcode spares a mispredicted branch for each instruction.
+var writesByOpcode = func() (all [256]writes) {
+	for opcode := range all {
+		insn := code.Instruction(opcode)
+		switch class := insn.Class(); {
+		case class.IsALU(), class == asm.LdXClass, insn.IsWide():
+			all[opcode].dst = 1
+		case insn.IsCall(), class == asm.LdClass && insn.OpCode() != 0:
+			all[opcode].others = callerSaved
+		default:
+			all[opcode].isAtomic = class == asm.StXClass && insn.Mode() == asm.AtomicMode
+		}
+	}
+	return all
+}()
+
 func writtenBy(insn code.Instruction) registers {
-	switch class := insn.Class(); {
-	case class.IsALU(), class == asm.LdXClass, insn.IsWide():
-		return 1 << insn.Dst()
-	case insn.IsCall(), class == asm.LdClass && insn.OpCode() != 0:
-		return callerSaved
-	case class != asm.StXClass || insn.Mode() != asm.AtomicMode:
-		return 0
+	switch w := &writesByOpcode[uint8(insn)]; {
+	case !w.isAtomic:
+		return w.dst<<insn.Dst() | w.others
 	case insn.Immediate() == atomicCompareExchange:
 		return 1 << asm.R0
 	case insn.Immediate() == atomicLoadAcquire:

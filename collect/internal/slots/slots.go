@@ -27,7 +27,6 @@ type Scratch struct {
 	touches      []touch
 	tenants      []tenant
 	liveness     liveness
-	stays        []stay
 	segments     []segment
 	blockEntries [][]node
 	entryRoom    []node
@@ -39,8 +38,11 @@ type Scratch struct {
 	// liveBytes is by instruction. While it is being counted, it holds the change from the one before.
 	liveBytes []model.Bytes
 	backward  backtracker
-	// calls holds the call instructions, once they are needed, and then the function's length.
+	// stays is by [spillPlace], and in the order of time.
+	stays [][]stay
+	// calls holds the call instructions, once they are needed. callsBefore counts them for each instruction.
 	calls        []code.Index
+	callsBefore  []int32
 	callSites    []model.CallSite
 	contents     []content
 	idleSearches []*originSearch
@@ -95,7 +97,7 @@ type Result struct {
 // Build tiles the function's frame.
 func Build(in Input, scratch *Scratch) Result {
 	f := &frame{Input: in, Scratch: scratch}
-	f.calls, f.backward.blocks = f.calls[:0], f.backward.blocks[:0]
+	f.calls, f.callsBefore, f.backward.blocks = f.calls[:0], f.callsBefore[:0], f.backward.blocks[:0]
 	f.hasLoops = slices.ContainsFunc(in.Flow.Graph.Blocks, func(b code.Block) bool { return b.LoopHead })
 	f.bias = inferBias(in)
 	f.findSpillTop()

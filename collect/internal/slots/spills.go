@@ -34,41 +34,55 @@ func (f *frame) firstTouches(t *tenant) iter.Seq[node] {
 
 // stay is a stretch of the life of a spill.
 type stay struct {
-	start  model.Offset
 	during model.Interval
 	tenant tenantID
 }
 
 // nameSpills gives each spill the outermost variable that DWARF places there.
 func (f *frame) nameSpills() {
-	stays := f.stays[:0]
-	for i := range f.tenants {
-		if t := &f.tenants[i]; t.kind == model.KindSpill && len(f.Debug.Pieces) > 0 {
-			for _, during := range t.live {
-				stays = append(stays, stay{t.start, during, tenantID(i)})
-			}
-		}
+	if len(f.Debug.Pieces) == 0 {
+		return
 	}
-	f.stays = stays
-	slices.SortFunc(stays, func(a, b stay) int {
-		if a.start != b.start {
-			return cmp.Compare(a.start, b.start)
-		}
-		return cmp.Compare(a.during.Start(), b.during.Start())
-	})
+	f.findStays()
 	for i := range f.Debug.Pieces {
 		p := &f.Debug.Pieces[i]
 		start := (model.Offset(p.Offset) + f.bias) &^ (cellSize - 1)
-		if p.Derived || start >= f.spillTop || p.Declaration.Name == "" || f.isForeign(p.Declaration) {
+		if p.Derived || start >= f.spillTop || spillPlace(start) >= len(f.stays) || p.Declaration.Name == "" {
 			continue
 		}
-		next := sort.Search(len(stays), func(i int) bool {
-			return stays[i].start > start || (stays[i].start == start && stays[i].during.End() > p.During.Start())
-		})
-		if next < len(stays) && stays[next].start == start && stays[next].during.Start() <= p.During.Start() {
-			t := &f.tenants[stays[next].tenant]
-			t.piece = cmp.Or(t.piece, p)
+		stays := f.stays[spillPlace(start)]
+		next := sort.Search(len(stays), func(i int) bool { return stays[i].during.End() > p.During.Start() })
+		if next == len(stays) || stays[next].during.Start() > p.During.Start() {
+			continue
 		}
+		if t := &f.tenants[stays[next].tenant]; t.piece == nil && !f.isForeign(p.Declaration) {
+			t.piece = p
+		}
+	}
+}
+
+// spillPlace numbers the places of spills. There are few, since an instruction's 16-bit offset must reach them.
+func spillPlace(start model.Offset) int { return int(-start / cellSize) }
+
+func (f *frame) findStays() {
+	for i := range f.stays {
+		f.stays[i] = f.stays[i][:0]
+	}
+	for i := range f.tenants {
+		t := &f.tenants[i]
+		if t.kind != model.KindSpill {
+			continue
+		}
+		place := spillPlace(t.start)
+		for len(f.stays) <= place {
+			f.stays = append(f.stays, nil)
+		}
+		for _, during := range t.live {
+			f.stays[place] = append(f.stays[place], stay{during, tenantID(i)})
+		}
+	}
+	for _, stays := range f.stays {
+		slices.SortFunc(stays, func(a, b stay) int { return int(a.during.Start() - b.during.Start()) })
 	}
 }
 
@@ -179,19 +193,24 @@ func (f *frame) callSite(n int) model.CallSite {
 	return f.callSites[n]
 }
 
-func (f *frame) noteCallsAcross(t *tenant, spill *model.Spill) {
-	if len(f.calls) == 0 {
-		for at := range f.Function.Len() {
-			if f.Function.At(at).IsCall() {
-				f.calls = append(f.calls, at)
-			}
+func (f *frame) findCalls() {
+	f.callsBefore = slices.Grow(f.callsBefore, int(f.Function.Len())+1)[:f.Function.Len()+1]
+	for at := range f.Function.Len() {
+		f.callsBefore[at] = int32(len(f.calls))
+		if f.Function.At(at).IsCall() {
+			f.calls = append(f.calls, at)
 		}
-		f.calls, f.callSites = append(f.calls, f.Function.Len()), zeroed(f.callSites, len(f.calls))
+	}
+	f.callsBefore[f.Function.Len()], f.callSites = int32(len(f.calls)), zeroed(f.callSites, len(f.calls))
+}
+
+func (f *frame) noteCallsAcross(t *tenant, spill *model.Spill) {
+	if len(f.callsBefore) == 0 {
+		f.findCalls()
 	}
 	across, looked := make([]model.CallSite, 0, maxSites), 0
 	for _, during := range t.live {
-		first, _ := slices.BinarySearch(f.calls, during.Start())
-		end, _ := slices.BinarySearch(f.calls, during.End())
+		first, end := int(f.callsBefore[during.Start()]), int(f.callsBefore[during.End()])
 		spill.Calls += end - first
 		for ; first < end && len(across) < maxSites && looked < maxTouches; first, looked = first+1, looked+1 {
 			site := f.callSite(first)

@@ -88,21 +88,23 @@ type webBuilder struct {
 	// have been walked, which waiting counts down, so that memory does not grow with blocks times cells.
 	entries, spare [][]node
 	waiting        []int32
+	// openAt is the block at whose start open is all that is needed, if there is one.
+	openAt code.BlockID
 
 	// These belong to the block at hand.
 	lastJoined [2]node
-	wanted     []node
-	picked     dataflow.Set
-	// inPlay holds the cells that may be open or wanted, which are few.
-	inPlay     dataflow.Set
-	successors []code.BlockID
+	// brought holds the cells in which it may bring its successors a value. Any others come by another way.
+	brought dataflow.Set
+	// inPlay holds the cells that may be open, which are few.
+	inPlay, picked dataflow.Set
+	successors     []code.BlockID
 }
 
 func newWebBuilder(f *frame, l *liveness) *webBuilder {
 	w := &webBuilder{
 		Scratch: f.Scratch, liveness: l, open: slices.Repeat([]node{noNode}, l.cells),
-		during: make([]model.Interval, l.cells), wanted: make([]node, l.cells),
-		picked: dataflow.NewSet(l.cells), inPlay: dataflow.NewSet(l.cells),
+		during: make([]model.Interval, l.cells), openAt: code.NoBlock,
+		brought: dataflow.NewSet(l.cells), inPlay: dataflow.NewSet(l.cells), picked: dataflow.NewSet(l.cells),
 		entries: zeroed(f.blockEntries, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
 	}
 	f.blockEntries, f.entryRoom = w.entries, f.entryRoom[:0]
@@ -144,7 +146,7 @@ func (w *webBuilder) entry(id code.BlockID) []node {
 
 func (w *webBuilder) release(id code.BlockID) {
 	w.waiting[id]--
-	if w.waiting[id] == 0 {
+	if w.waiting[id] == 0 && w.entries[id] != nil {
 		w.spare, w.entries[id] = append(w.spare, w.entries[id]), nil
 	}
 }
@@ -181,8 +183,7 @@ func (w *webBuilder) close(cell int, start code.Index) {
 
 func (w *webBuilder) walk(id code.BlockID) {
 	block, held := &w.graph.Blocks[id], w.held.Of(id)
-	w.gatherWanted(id)
-	w.reopen(block.End)
+	w.reopen(id, block)
 	touches := w.ranges[w.firstTouch[id]:w.firstTouch[id+1]]
 	for i := range slices.Backward(touches) {
 		w.meet(node(w.firstTouch[id]+i), block)
@@ -194,74 +195,81 @@ func (w *webBuilder) walk(id code.BlockID) {
 			}
 		}
 	}
-	copy(w.picked, w.escaped)
-	w.picked.Intersect(held)
-	for cell := range w.picked.All() {
+	for cell := range w.escaped.Common(held) {
 		if w.open[cell] == noNode {
 			w.need(cell, w.sets.extend(1), block.Start, block.End)
 		}
 	}
-	if w.entries[id] == nil {
-		copy(w.newEntry(id), w.open)
-	} else {
-		w.merge(w.entries[id], w.open, id)
-	}
+	w.keepEntry(id)
 	copy(w.inPlay, held)
 	w.release(id)
 }
 
-// gatherWanted finds the webs that a block's successors need of it.
-func (w *webBuilder) gatherWanted(id code.BlockID) {
-	w.successors = w.graph.AppendSuccessors(w.successors[:0], &w.graph.Blocks[id])
-	if len(w.successors) == 0 {
-		for cell := range w.wanted {
-			w.wanted[cell] = noNode
+// keepEntry notes what is open at the start of a block, for those that lead to it.
+func (w *webBuilder) keepEntry(id code.BlockID) {
+	w.openAt = id
+	if entry := w.entries[id]; entry != nil {
+		w.openAt = code.NoBlock
+		for cell := range w.held.Of(id).All() {
+			if w.open[cell] != noNode {
+				w.sets.join(entry[cell], w.open[cell])
+			}
 		}
+	} else if onlyFallenInto := w.waiting[id] == 2 && id > 0 && w.graph.Blocks[id-1].Next == id; !onlyFallenInto {
+		copy(w.newEntry(id), w.open)
+	}
+}
+
+// reopen goes back from the start of one block to the end of the one before it, and opens the webs that its
+// successors need of it. Most segments just go on.
+func (w *webBuilder) reopen(id code.BlockID, block *code.Block) {
+	copy(w.brought, w.held.Of(id))
+	w.brought.Unite(w.writes.Of(id))
+	w.successors = w.graph.AppendSuccessors(w.successors[:0], block)
+	kept := w.picked
+	clear(kept)
+	if len(w.successors) > 0 {
+		copy(kept, w.held.Of(w.successors[0]))
+		kept.Intersect(w.brought)
+	}
+	w.inPlay.Subtract(kept)
+	for cell := range w.inPlay.All() {
+		w.close(cell, block.End)
 	}
 	for i, next := range w.successors {
-		// Another way into the successor may bring values that this block has never written.
-		copy(w.picked, w.held.Of(next))
-		w.picked.Subtract(w.held.Of(id))
-		w.picked.Subtract(w.writes.Of(id))
-		if i == 0 {
-			copy(w.wanted, w.entry(next))
+		switch {
+		case i > 0:
+			w.takeIn(next, block.End)
+		case next != w.openAt:
+			w.switchTo(w.entry(next), kept, block.End)
 		}
-		for cell := range w.picked.All() {
-			w.wanted[cell] = notBrought
-		}
-		if i > 0 {
-			w.merge(w.wanted, w.entry(next), next)
-		}
-		w.inPlay.Unite(w.held.Of(next))
 		w.release(next)
 	}
 }
 
-// notBrought marks a cell in [webBuilder.wanted] that must join no web.
-const notBrought node = -2
-
-// merge takes in what is open at the start of a block, which is only in the cells that it holds.
-func (w *webBuilder) merge(into, nodes []node, id code.BlockID) {
-	for cell := range w.held.Of(id).All() {
-		switch old, n := into[cell], nodes[cell]; {
-		case n == old || n == noNode || old == notBrought:
-		case old == noNode:
-			into[cell] = n
-		default:
-			w.sets.join(old, n)
-		}
-	}
-}
-
-// reopen goes back from the start of one block to the end of the one before it. Most segments just go on.
-func (w *webBuilder) reopen(end code.Index) {
-	for cell := range w.inPlay.All() {
-		old, n := w.open[cell], max(w.wanted[cell], noNode)
+// switchTo puts some of a successor's webs in place of those that are open.
+func (w *webBuilder) switchTo(entry []node, cells dataflow.Set, end code.Index) {
+	for cell := range cells.All() {
+		old, n := w.open[cell], entry[cell]
 		if n != old && (n == noNode || old == noNode || !w.sets.same(n, old)) {
 			w.close(cell, end)
 			w.during[cell] = model.Interval{end, end}
 		}
 		w.open[cell] = n
+	}
+}
+
+// takeIn joins a further successor's webs to those that are open.
+func (w *webBuilder) takeIn(next code.BlockID, end code.Index) {
+	entry := w.entry(next)
+	for cell := range w.held.Of(next).Common(w.brought) {
+		switch old, n := w.open[cell], entry[cell]; {
+		case n == old || n == noNode:
+		case old == noNode:
+			w.open[cell], w.during[cell] = n, model.Interval{end, end}
+		default:
+			w.sets.join(old, n)
+		}
 	}
 }
 
