@@ -122,12 +122,11 @@ type Piece struct {
 
 // Scratch is memory that one goroutine reuses. A [Function] is valid until its Scratch is used again.
 type Scratch struct {
-	scopes      []Scope
-	pieces      []Piece
-	scopeAt     []ScopeID
-	fragment    []dwarf.FramePiece
-	stays       stays
-	variables   []variable
-	marks       []mark
-	inRegisters []dwarf.RegisterPiece
+	scopes    []Scope
+	pieces    []Piece
+	scopeAt   []ScopeID
+	stays     stays
+	variables []variable
+	marks     []mark
+	location  dwarf.Location
 }

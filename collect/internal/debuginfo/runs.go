@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -52,19 +53,20 @@ func markAt(marks []mark, at code.Index) mark {
 // that of the first such jump.
 func withLandings(marks []mark, graph *code.Graph) []mark {
 	var landings []mark
+	seen := dataflow.NewSet(len(graph.Blocks))
 	for i := range graph.Blocks {
 		b := &graph.Blocks[i]
-		if b.Taken <= 0 || graph.Blocks[b.Taken-1].Next != code.NoBlock {
+		if b.Taken <= 0 || graph.Blocks[b.Taken-1].Next != code.NoBlock || seen.Has(int(b.Taken)) {
 			continue
 		}
+		seen.Add(int(b.Taken), int(b.Taken)+1)
 		if start := graph.Blocks[b.Taken].Start; markAt(marks, start).at < start {
 			landing := markAt(marks, b.End-1)
 			landing.at = start
 			landings = append(landings, landing)
 		}
 	}
-	slices.SortStableFunc(landings, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
-	landings = slices.CompactFunc(landings, func(a, b mark) bool { return a.at == b.at })
+	slices.SortFunc(landings, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
 	// Merge from the back, so that no second list is needed.
 	old := len(marks)
 	marks = append(marks, landings...)

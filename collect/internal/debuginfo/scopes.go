@@ -115,8 +115,9 @@ func (r *scopeReader) readScope(entry *dwarf.Entry, parent ScopeID) error {
 			return
 		}
 		scope.Span = model.Interval{min(scope.Span.Start(), during.Start()), max(scope.Span.End(), during.End())}
-		for at := during.Start(); at < during.End(); at++ {
-			r.scopeAt[at] = id
+		covered := r.scopeAt[during.Start():during.End()]
+		for i := range covered {
+			covered[i] = id
 		}
 	})
 	if scope.Span.Start() >= scope.Span.End() {
@@ -139,23 +140,23 @@ func (r *scopeReader) readVariable(entry *dwarf.Entry, scope ScopeID) error {
 		if r.budget < 0 {
 			return
 		}
-		r.inRegisters = dwarf.AppendRegisterPieces(r.inRegisters[:0], expression)
-		for _, piece := range r.inRegisters {
-			during := r.instructions(addresses)
-			if addresses == dwarf.Everywhere {
-				during = r.scopes[scope].Span
+		during, fixed := r.instructions(addresses), addresses == dwarf.Everywhere
+		r.function.Optimized = r.function.Optimized || !fixed
+		r.location.Read(expression)
+		for _, piece := range r.location.InRegisters {
+			s := stay{piece, during, named}
+			if fixed {
+				s.during = r.scopes[scope].Span
 			}
-			r.stays[piece.Register] = append(r.stays[piece.Register], stay{piece, during, named})
+			r.stays[piece.Register] = append(r.stays[piece.Register], s)
 		}
-		r.fragment = dwarf.AppendFramePieces(r.fragment[:0], expression)
-		r.function.Optimized = r.function.Optimized || addresses != dwarf.Everywhere
-		for _, piece := range r.fragment {
-			if piece.Offset < MaxOffset && piece.Object <= piece.Offset &&
+		for i := range r.location.InFrame {
+			if piece := &r.location.InFrame[i]; piece.Offset < MaxOffset && piece.Object <= piece.Offset &&
 				piece.Object > -MaxOffset && max(piece.Size, piece.Start) < MaxOffset {
-				r.pieces = append(r.pieces, Piece{
-					FramePiece: piece, Variable: entry.Offset, Scope: scope, During: r.instructions(addresses),
-					Fixed: addresses == dwarf.Everywhere, Parameter: entry.Tag == std.TagFormalParameter,
-				})
+				r.pieces = append(r.pieces, Piece{})
+				p := &r.pieces[len(r.pieces)-1]
+				p.FramePiece, p.Variable, p.Scope, p.During = *piece, entry.Offset, scope, during
+				p.Fixed, p.Parameter = fixed, entry.Tag == std.TagFormalParameter
 			}
 		}
 	})

@@ -34,6 +34,11 @@ func TestLEB128(t *testing.T) {
 	}
 }
 
+func locationOf(expression []byte) (l Location) {
+	l.Read(expression)
+	return l
+}
+
 func TestFramePieces(t *testing.T) {
 	const opReg1, opAnd, opLit1 = 0x51, 0x1a, 0x31
 	for name, test := range map[string]struct {
@@ -53,7 +58,7 @@ func TestFramePieces(t *testing.T) {
 		"a pointer to the frame": {[]byte{opFbreg, 16, opStackValue}, nil},
 		"cut short":              {[]byte{opFbreg, 0x80}, nil},
 	} {
-		if got := AppendFramePieces(nil, test.expression); !slices.Equal(got, test.want) {
+		if got := locationOf(test.expression).InFrame; !slices.Equal(got, test.want) {
 			t.Errorf("%s: %+v, want %+v", name, got, test.want)
 		}
 	}
@@ -73,7 +78,7 @@ func TestRegisterPieces(t *testing.T) {
 		"a register plus a constant":          {[]byte{opBreg0 + 7, 8, opStackValue}, nil},
 		"the frame's bottom":                  {[]byte{opReg0 + 10}, nil},
 	} {
-		if got := AppendRegisterPieces(nil, test.expression); !slices.Equal(got, test.want) {
+		if got := locationOf(test.expression).InRegisters; !slices.Equal(got, test.want) {
 			t.Errorf("%s: %+v, want %+v", name, got, test.want)
 		}
 	}

@@ -111,7 +111,7 @@ func (r *Reader) readFields(a *abbreviation) {
 	fields := r.entry.fields
 	for i := range fields {
 		if !fields[i].read(&r.cursor) {
-			r.err = fmt.Errorf(".debug_info: the entry at %#x has the unknown form %#x", r.entry.Offset, fields[i].form)
+			r.refuse(fields[i].form)
 			return
 		}
 	}
@@ -119,12 +119,28 @@ func (r *Reader) readFields(a *abbreviation) {
 }
 
 func (r *Reader) skipFields(a *abbreviation) {
+	fixed := a.size
 	if a.size == variableSize {
-		r.readFields(a)
-		return
+		fixed = 0
+		for _, f := range a.fields {
+			if f.size != variableSize {
+				fixed += int(f.size)
+				continue
+			}
+			r.cursor.bytes(uint64(fixed))
+			if !f.readVariable(&r.cursor) {
+				r.refuse(f.form)
+				return
+			}
+			fixed = 0
+		}
 	}
-	r.cursor.bytes(uint64(a.size))
+	r.cursor.bytes(uint64(fixed))
 	r.checkCursor()
+}
+
+func (r *Reader) refuse(unknown form) {
+	r.err = fmt.Errorf(".debug_info: the entry at %#x has the unknown form %#x", r.entry.Offset, unknown)
 }
 
 func (r *Reader) checkCursor() {

@@ -1,6 +1,20 @@
 package dwarf
 
-import "bytes"
+// Location is where an expression places a variable or its parts.
+type Location struct {
+	// InFrame has nothing of a variable that merely points into the frame.
+	InFrame []FramePiece
+	// InRegisters has the parts that a register holds as they are, or in another width.
+	InRegisters []RegisterPiece
+}
+
+// RegisterPiece is a variable, or a part of one, whose value is in one of R0 to R9.
+type RegisterPiece struct {
+	Register uint8
+	// Size is 0 where the piece is the whole variable. Start is its place within the variable.
+	Size  uint8
+	Start uint16
+}
 
 // FramePiece is a variable, or a part of one, that an expression places in the R10 frame.
 type FramePiece struct {
@@ -26,7 +40,10 @@ const (
 	opPlusUconst    = 0x23
 	opBra           = 0x28
 	opSkip          = 0x2f
+	opReg0          = 0x50
+	opReg9          = 0x59
 	opBreg0         = 0x70
+	opBreg9         = 0x79
 	opBreg10        = 0x7a
 	opBreg31        = 0x8f
 	opRegx          = 0x90
@@ -46,61 +63,97 @@ const (
 	opGNUEntryValue = 0xf3
 )
 
-// pieceState is how far the operations of one piece match "frame address, then perhaps a load".
+// pieceState is what the operations of one piece amount to so far.
 type pieceState int
 
 const (
 	pieceEmpty pieceState = iota
-	pieceAddress
-	pieceLoaded
+	frameAddress
+	frameLoaded
+	// registerAddress is a register's number, which is not yet said to be the value itself.
+	registerAddress
+	registerValue
 	pieceElsewhere
 )
 
-// AppendFramePieces appends the parts of a location that occupy the frame. A variable that merely
-// points into the frame has none.
-func AppendFramePieces(pieces []FramePiece, expression []byte) []FramePiece {
-	if len(expression) < 2 || (bytes.IndexByte(expression, opBreg10) < 0 && bytes.IndexByte(expression, opFbreg) < 0) {
-		return pieces
-	}
+// pieceReader follows the operations of one piece.
+type pieceReader struct {
+	state    pieceState
+	inFrame  FramePiece
+	register uint8
+}
+
+// Read replaces the location with that of an expression, in the same memory.
+func (l *Location) Read(expression []byte) {
+	l.InFrame, l.InRegisters = l.InFrame[:0], l.InRegisters[:0]
 	c := cursor{data: expression}
-	state, piece, start := pieceEmpty, FramePiece{}, uint64(0)
-	finish := func(size uint64) {
-		if state == pieceAddress {
-			piece.Size = size
+	hasBitPieces := false
+	for start := uint64(0); !c.done(); {
+		var p pieceReader
+		size, inBits := p.read(&c)
+		hasBitPieces = hasBitPieces || inBits
+		const registerSize, maxStart = 8, 1<<16 - 1
+		switch {
+		case c.failed:
+		case p.state == frameAddress:
+			p.inFrame.Size = size
+			fallthrough
+		case p.state == frameLoaded:
+			p.inFrame.Start = start
+			l.InFrame = append(l.InFrame, p.inFrame)
+		case p.state == registerValue && !hasBitPieces && size <= registerSize && start <= maxStart:
+			l.InRegisters = append(l.InRegisters, RegisterPiece{p.register, uint8(size), uint16(start)})
 		}
-		if !c.failed && (state == pieceAddress || state == pieceLoaded) {
-			piece.Start = start
-			pieces = append(pieces, piece)
-		}
-		state, start = pieceEmpty, start+size
+		start += size
 	}
+}
+
+// read goes up to the end of the piece and returns its size in bytes, which is 0 for the whole variable.
+func (p *pieceReader) read(c *cursor) (size uint64, inBits bool) {
 	for !c.done() {
 		switch op := c.byte(); {
 		case op == opPiece:
-			finish(c.uleb())
+			return c.uleb(), false
 		case op == opBitPiece:
 			bits, _ := c.uleb(), c.uleb()
-			finish((bits + 7) / 8)
-		case state == pieceEmpty && (op == opFbreg || op == opBreg10):
-			offset := c.sleb()
-			state, piece = pieceAddress, FramePiece{Object: offset, Offset: offset}
-		case state == pieceAddress && op == opPlusUconst:
-			piece.Offset += int64(c.uleb())
-		case state == pieceAddress && op == opDeref:
-			state, piece.Size, piece.Loaded = pieceLoaded, 8, true
-		case state == pieceAddress && op == opDerefSize:
-			state, piece.Size, piece.Loaded = pieceLoaded, uint64(c.byte()), true
-		default:
-			skipOperands(&c, op)
-			if state != pieceLoaded {
-				state = pieceElsewhere
-			} else if op != opStackValue && op != opConvert {
-				piece.Derived = true
+			return (bits + 7) / 8, true
+		case p.state == pieceEmpty && op >= opReg0 && op <= opReg9:
+			p.state, p.register = registerValue, op-opReg0
+		case p.state == pieceEmpty && (op == opFbreg || op == opBreg10):
+			p.state, p.inFrame.Object = frameAddress, c.sleb()
+			p.inFrame.Offset = p.inFrame.Object
+		case p.state == pieceEmpty && op >= opBreg0 && op <= opBreg9:
+			p.state, p.register = registerAddress, op-opBreg0
+			if c.sleb() != 0 {
+				p.state = pieceElsewhere
 			}
+		default:
+			p.apply(c, op)
 		}
 	}
-	finish(0)
-	return pieces
+	return 0, false
+}
+
+// apply takes in an operation that neither starts a place nor ends the piece.
+func (p *pieceReader) apply(c *cursor, op byte) {
+	switch {
+	case p.state == frameAddress && op == opPlusUconst:
+		p.inFrame.Offset += int64(c.uleb())
+	case p.state == frameAddress && op == opDeref:
+		p.state, p.inFrame.Size, p.inFrame.Loaded = frameLoaded, 8, true
+	case p.state == frameAddress && op == opDerefSize:
+		p.state, p.inFrame.Size, p.inFrame.Loaded = frameLoaded, uint64(c.byte()), true
+	case p.state == registerAddress && op == opStackValue:
+		p.state = registerValue
+	case p.state == registerAddress && op == opConvert:
+		c.uleb()
+	case p.state == frameLoaded:
+		skipOperands(c, op)
+		p.inFrame.Derived = p.inFrame.Derived || op != opStackValue && op != opConvert
+	default:
+		skipOperands(c, op)
+		p.state = pieceElsewhere
+	}
 }
 
 func skipOperands(c *cursor, op byte) {
