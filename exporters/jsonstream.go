@@ -1,7 +1,6 @@
 package exporters
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -30,13 +29,13 @@ func writePieces(w io.Writer, pieces []jsonPiece) error {
 			out := newJSONBuffer()
 			var err error
 			for i := worker; i < len(batches); i += len(turns) {
-				out.Reset()
+				out.data = out.data[:0]
 				for j := 0; j < len(batches[i]) && err == nil; j++ {
 					batches[i][j](out)
 				}
 				err = cmp.Or(<-turns[worker], out.err)
 				if err == nil {
-					_, err = w.Write(out.Bytes())
+					_, err = w.Write(out.data)
 				}
 				turns[(worker+1)%len(turns)] <- err
 			}
@@ -61,7 +60,8 @@ func (d jsonDepth) indent() string { return "                "[:2*d] }
 
 // jsonBuffer collects text and keeps the first error.
 type jsonBuffer struct {
-	bytes.Buffer
+	// data is a plain slice, since the checks of a [bytes.Buffer] cost as much as the short writes themselves.
+	data    []byte
 	encoder *json.Encoder
 	// plainFile is the last path that needed no escaping. The next is most often the same.
 	plainFile string
@@ -70,10 +70,18 @@ type jsonBuffer struct {
 
 func newJSONBuffer() *jsonBuffer {
 	out := &jsonBuffer{}
-	out.encoder = json.NewEncoder(&out.Buffer)
+	out.encoder = json.NewEncoder(out)
 	out.encoder.SetEscapeHTML(false)
 	return out
 }
+
+// Write is for the encoder.
+func (b *jsonBuffer) Write(text []byte) (int, error) {
+	b.data = append(b.data, text...)
+	return len(text), nil
+}
+
+func (b *jsonBuffer) add(text string) { b.data = append(b.data, text...) }
 
 // encode writes a value without the ending given, which must include the encoder's newline.
 func (b *jsonBuffer) encode(value any, ending string) {
@@ -81,7 +89,7 @@ func (b *jsonBuffer) encode(value any, ending string) {
 		b.err = err
 		return
 	}
-	b.Truncate(b.Len() - len(ending))
+	b.data = b.data[:len(b.data)-len(ending)]
 }
 
 // hidden, as a field beside an embedded struct, takes the struct's field of the same name out.
@@ -94,27 +102,27 @@ func (b *jsonBuffer) openStruct(depth jsonDepth, value any) {
 	b.encoder.SetIndent("", "")
 }
 
-func (b *jsonBuffer) closeStruct(depth jsonDepth) { b.WriteString("\n" + depth.indent() + "}") }
+func (b *jsonBuffer) closeStruct(depth jsonDepth) { b.add("\n" + depth.indent() + "}") }
 
 // openList starts a further field of the struct at depth.
 func (b *jsonBuffer) openList(depth jsonDepth, name string) {
-	b.WriteString(",\n" + (depth + 1).indent() + `"` + name + `": [`)
+	b.add(",\n" + (depth + 1).indent() + `"` + name + `": [`)
 }
 
 func (b *jsonBuffer) closeList(depth jsonDepth, length int) {
 	if length > 0 {
-		b.WriteString("\n" + (depth + 1).indent())
+		b.add("\n" + (depth + 1).indent())
 	}
-	b.WriteByte(']')
+	b.add("]")
 }
 
 // startEntry begins the line of a list's entry.
 func (b *jsonBuffer) startEntry(depth jsonDepth, index int) {
 	if index > 0 {
-		b.WriteByte(',')
+		b.add(",")
 	}
-	b.WriteByte('\n')
-	b.WriteString(depth.indent())
+	b.add("\n")
+	b.add(depth.indent())
 }
 
 // listOfLines adds a field to the struct at depth, with each entry on a line.

@@ -30,7 +30,7 @@ func (b *jsonBuffer) occupant(o *model.Occupant) {
 	if o.Block != (model.Block{}) {
 		b.number(`,"block":{"number":`, int64(o.Block.Number))
 		b.number(`,"last":`, int64(o.Block.Last))
-		b.WriteByte('}')
+		b.add("}")
 	}
 	b.position(o.Position)
 	b.optionalText(`,"library":`, o.Library)
@@ -41,18 +41,18 @@ func (b *jsonBuffer) occupant(o *model.Occupant) {
 	})
 	optionalList(b, `,"feeds":[`, o.Feeds, b.feed)
 	optionalList(b, `,"reaches":[`, o.Reaches, b.feed)
-	b.WriteString(`,"live":[`)
+	b.add(`,"live":[`)
 	for i, live := range o.Live {
 		if i > 0 {
-			b.WriteByte(',')
+			b.add(",")
 		}
 		b.number("[", int64(live.Start()))
 		b.number(",", int64(live.End()))
-		b.WriteByte(']')
+		b.add("]")
 	}
-	b.WriteByte(']')
+	b.add("]")
 	b.flag(`,"live_uncertain":true`, o.LiveUncertain)
-	b.WriteByte('}')
+	b.add("}")
 }
 
 func (b *jsonBuffer) feed(feed *model.Feed) {
@@ -71,38 +71,38 @@ func (b *jsonBuffer) spill(s *model.Spill) {
 		b.optionalText(`,"type":`, s.Root.Type)
 		b.optionalNumber(`,"size":`, int(s.Root.Size))
 		b.position(s.Root.Position)
-		b.WriteByte('}')
+		b.add("}")
 	}
 	b.optionalNumber(`,"loaded":`, int(s.Loaded))
 	optionalList(b, `,"stores":[`, s.Stores, b.barePosition)
 	optionalList(b, `,"reloads":[`, s.Reloads, b.barePosition)
 	if s.Loop != (model.Position{}) {
-		b.WriteString(`,"loop":`)
+		b.add(`,"loop":`)
 		b.barePosition(&s.Loop)
-		b.WriteByte('}')
+		b.add("}")
 	}
 	b.optionalNumber(`,"calls":`, s.Calls)
 	optionalList(b, `,"across":[`, s.Across, func(call *model.CallSite) {
 		b.text(`{"callee":`, call.Callee)
 		b.position(call.Position)
 	})
-	b.WriteByte('}')
+	b.add("}")
 }
 
 // barePosition opens an object that holds nothing else, so that its first field has no comma before it.
 func (b *jsonBuffer) barePosition(p *model.Position) {
-	start := b.Len()
+	start := len(b.data)
 	b.position(*p)
-	if b.Len() == start {
-		b.WriteByte('{')
+	if len(b.data) == start {
+		b.add("{")
 	} else {
-		b.Bytes()[start] = '{'
+		b.data[start] = '{'
 	}
 }
 
 func (b *jsonBuffer) flag(field string, set bool) {
 	if set {
-		b.WriteString(field)
+		b.add(field)
 	}
 }
 
@@ -111,30 +111,24 @@ func (b *jsonBuffer) position(p model.Position) {
 		b.plainFile = p.File
 	}
 	b.optionalText(`,"file":`, p.File)
-	out := b.AvailableBuffer()
-	if p.Line != 0 {
-		out = strconv.AppendInt(append(out, `,"line":`...), int64(p.Line), 10)
-	}
-	if p.Column != 0 {
-		out = strconv.AppendInt(append(out, `,"column":`...), int64(p.Column), 10)
-	}
-	b.Write(out)
+	b.optionalNumber(`,"line":`, p.Line)
+	b.optionalNumber(`,"column":`, p.Column)
 }
 
 // optionalList writes a list of structs, each of which open writes up to its closing brace.
 func optionalList[T any](b *jsonBuffer, before string, entries []T, open func(*T)) {
 	for i := range entries {
-		b.WriteString(before)
+		b.add(before)
 		open(&entries[i])
 		before = "},"
 	}
 	if len(entries) > 0 {
-		b.WriteString("}]")
+		b.add("}]")
 	}
 }
 
 func (b *jsonBuffer) number(before string, n int64) {
-	b.Write(strconv.AppendInt(append(b.AvailableBuffer(), before...), n, 10))
+	b.data = strconv.AppendInt(append(b.data, before...), n, 10)
 }
 
 func (b *jsonBuffer) optionalNumber(before string, n int) {
@@ -145,12 +139,14 @@ func (b *jsonBuffer) optionalNumber(before string, n int) {
 
 // text leaves all escaping to encoding/json. Hardly any name needs it.
 func (b *jsonBuffer) text(before, text string) {
-	if text == b.plainFile || isPlain(text) {
-		b.Write(append(append(append(append(b.AvailableBuffer(), before...), '"'), text...), '"'))
+	b.add(before)
+	if text != b.plainFile && !isPlain(text) {
+		b.encode(text, "\n")
 		return
 	}
-	b.WriteString(before)
-	b.encode(text, "\n")
+	b.data = append(b.data, '"')
+	b.add(text)
+	b.data = append(b.data, '"')
 }
 
 func isPlain(text string) bool {

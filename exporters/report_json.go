@@ -33,7 +33,7 @@ func writeReportJSON(w io.Writer, report *model.Report, options Options) error {
 
 func (b *jsonBuffer) closeReport(report *model.Report) {
 	b.closeList(reportDepth, len(report.Objects))
-	b.WriteString("\n}\n")
+	b.add("\n}\n")
 }
 
 func (b *jsonBuffer) openReport(report *model.Report) {
@@ -112,10 +112,10 @@ func (b *jsonBuffer) slot(slot *model.Slot) {
 		*model.Slot
 		Occupants hidden `json:"occupants,omitempty"`
 	}{Slot: slot}, "}\n")
-	b.WriteString(`,"occupants":[`)
+	b.add(`,"occupants":[`)
 	for i := range slot.Occupants {
 		b.startEntry(slotDepth+1, i)
 		b.occupant(&slot.Occupants[i])
 	}
-	b.WriteString("]}")
+	b.add("]}")
 }

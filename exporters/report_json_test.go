@@ -73,8 +73,8 @@ func TestOccupantIsEncodedAsByReflection(t *testing.T) {
 		got, want := newJSONBuffer(), newJSONBuffer()
 		got.occupant(&occupant)
 		want.encode(&occupant, "\n")
-		if got.String() != want.String() {
-			t.Errorf("occupant_json.go writes\n%s\nbut the model has\n%s", got, want)
+		if string(got.data) != string(want.data) {
+			t.Errorf("occupant_json.go writes\n%s\nbut the model has\n%s", got.data, want.data)
 		}
 	}
 }

@@ -46,7 +46,9 @@ func newFrame(function *model.Function) *frame {
 		return f
 	}
 	declared := map[declaration]*variable{}
-	for i, share := range function.Shares() {
+	shares := function.Shares()
+	f.slots = make([]slot, 0, len(shares))
+	for i, share := range shares {
 		s := slot{Share: share}
 		switch {
 		case share.Kind == model.KindPadding:

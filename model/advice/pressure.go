@@ -40,16 +40,29 @@ func newPressure(slots []slot) pressure {
 			continue
 		}
 		for i := range s.Slot.Occupants {
-			o := &s.Slot.Occupants[i]
-			for _, live := range o.Live {
-				spill := turn(len(p.spills))
-				p.turns = append(p.turns, turn(live.Start())<<32|turnStarts|spill, turn(live.End())<<32|spill)
-			}
-			p.spills = append(p.spills, o)
+			p.spills = append(p.spills, &s.Slot.Occupants[i])
+		}
+	}
+	return p
+}
+
+// allTurns works them out when a cure is first weighed.
+func (p *pressure) allTurns() []turn {
+	if p.turns != nil {
+		return p.turns
+	}
+	stretches := 0
+	for _, o := range p.spills {
+		stretches += len(o.Live)
+	}
+	p.turns = make([]turn, 0, 2*stretches)
+	for i, o := range p.spills {
+		for _, live := range o.Live {
+			p.turns = append(p.turns, turn(live.Start())<<32|turnStarts|turn(i), turn(live.End())<<32|turn(i))
 		}
 	}
 	slices.Sort(p.turns)
-	return p
+	return p.turns
 }
 
 // peak returns the most bytes of spills that are live at once, not counting some, and where that first happens.
@@ -63,7 +76,7 @@ func (p *pressure) peak(without []*model.Occupant) (most model.Bytes, at model.I
 		gone[i] = isWithout[o]
 	}
 	var live model.Bytes
-	for _, t := range p.turns {
+	for _, t := range p.allTurns() {
 		switch {
 		case gone[t.spill()]:
 		case t&turnStarts == 0:

@@ -103,7 +103,7 @@ func visitHeld(t btf.Type, visit func(name string)) {
 	seen := map[btf.Type]bool{}
 	for pending := []btf.Type{t}; len(pending) > 0; {
 		t, pending = btf.QualifiedType(pending[len(pending)-1]), pending[:len(pending)-1]
-		if seen[t] {
+		if _, isNumber := t.(*btf.Int); isNumber || seen[t] {
 			continue
 		}
 		seen[t] = true

@@ -117,11 +117,16 @@ func bitsIn(t btf.Type) int64 {
 	return 8 * int64(size)
 }
 
-func (p part) member(m btf.Member) part {
+func (p part) unnamedMember(m btf.Member) part {
 	inner := part{name: p.name, start: p.start + bitAddress(m.Offset), bits: int64(m.BitfieldSize), typ: m.Type}
 	if inner.bits == 0 {
 		inner.bits = bitsIn(m.Type)
 	}
+	return inner
+}
+
+func (p part) member(m btf.Member) part {
+	inner := p.unnamedMember(m)
 	if m.Name != "" {
 		inner.name += "." + m.Name
 	}
@@ -147,7 +152,9 @@ func (p part) constantAt(at bitAddress) (Constant, bool) {
 			if inner.holds(at) || bitAddress(m.Offset) > at-p.start {
 				break
 			}
-			inner = p.member(m)
+			if p.unnamedMember(m).holds(at) {
+				inner = p.member(m)
+			}
 		}
 		if !inner.holds(at) {
 			break

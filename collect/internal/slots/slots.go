@@ -26,6 +26,7 @@ type Input struct {
 type Scratch struct {
 	touches      []touch
 	tenants      []tenant
+	slots        []model.Slot
 	liveness     liveness
 	segments     []segment
 	blockEntries [][]node
@@ -137,7 +138,7 @@ func (f *frame) tile() []model.Slot {
 	}
 	slices.SortStableFunc(order, func(a, b *tenant) int { return cmp.Compare(a.start, b.start) })
 
-	slots := []model.Slot{}
+	slots := f.slots[:0]
 	edge := model.Offset(-f.Flow.Frame)
 	fillUpTo := func(end model.Offset) {
 		if gap := (span{edge, end}); gap.size() > 0 {
@@ -169,7 +170,9 @@ func (f *frame) tile() []model.Slot {
 	}
 	fillUpTo(0)
 	slices.Reverse(slots)
-	return slots
+	defer clear(slots)
+	f.slots = slots
+	return append([]model.Slot{}, slots...)
 }
 
 func newSlot(bytes span, kind model.Kind, occupants []model.Occupant) model.Slot {
