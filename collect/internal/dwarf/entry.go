@@ -122,13 +122,13 @@ func (r *Reader) skipFields(a *abbreviation) {
 	fixed := a.size
 	if a.size == variableSize {
 		fixed = 0
-		for _, f := range a.fields {
-			if f.size != variableSize {
-				fixed += int(f.size)
+		for i := range a.fields {
+			if size := a.fields[i].size; size != variableSize {
+				fixed += int(size)
 				continue
 			}
 			r.cursor.bytes(uint64(fixed))
-			if !f.readVariable(&r.cursor) {
+			if f := (field{form: a.fields[i].form}); !f.readVariable(&r.cursor) {
 				r.refuse(f.form)
 				return
 			}

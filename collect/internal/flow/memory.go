@@ -182,7 +182,7 @@ func (r *run) store(s *state, insn code.Instruction, stored value) {
 		}
 		if a.Use == Write && r.remembers(a, stored) {
 			start, end := wholeCells(a)
-			s.overwrite(a.region, start, end, cell{a.region, int8(width), int32(a.Start), stored})
+			s.put(cell{a.region, int8(width), int32(a.Start), stored}, start, end)
 			continue
 		}
 		r.apply(s, a)

@@ -90,5 +90,5 @@ func (s *state) admit(c *cell, m *merger) {
 	}
 	added := cell{c.region, c.width, c.offset, unknown}
 	m.merge(&added.value, &c.value)
-	s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), added)
+	s.put(added, int64(c.offset), int64(c.offset)+int64(c.width))
 }

@@ -32,7 +32,6 @@ type run struct {
 	graph    *code.Graph
 	needed   *needed
 	*tables
-	rounds map[entryKey]*entry
 	// nextRank is the earliest block that may have work queued.
 	nextRank int32
 	// held lists the entries of loops, which are needed until the run is past the loop.

@@ -21,6 +21,8 @@ type scratch struct {
 type tables struct {
 	blocks []progress
 	visits []visit
+	// rounds holds the entries that are not the first of their block.
+	rounds map[entryKey]*entry
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -41,6 +43,7 @@ func (s *scratch) tablesFor(depth, blocks int) *tables {
 		s.tables = append(s.tables, &tables{})
 	}
 	t := s.tables[depth]
+	clear(t.rounds)
 	t.blocks, t.visits = append(t.blocks[:0], make([]progress, blocks)...), t.visits[:0]
 	return t
 }

@@ -109,14 +109,24 @@ func (s *state) overlapping(r region, start, end int64) (first, last int) {
 	return first, last
 }
 
-// overwrite replaces the bytes from start up to end with the given cells.
-func (s *state) overwrite(r region, start, end int64, with ...cell) {
+// overwrite drops the cells that have a byte from start up to end.
+func (s *state) overwrite(r region, start, end int64) {
 	first, last := s.overlapping(r, start, end)
-	if last-first == len(with) {
-		copy(s.cells[first:], with)
-	} else {
-		s.cells = slices.Replace(s.cells, first, last, with...)
+	if first < last {
+		s.cells = append(s.cells[:first], s.cells[last:]...)
 	}
+}
+
+// put replaces the bytes from start up to end with one cell.
+func (s *state) put(c cell, start, end int64) {
+	first, last := s.overlapping(c.region, start, end)
+	if first == last {
+		s.cells = append(s.cells, cell{})
+		copy(s.cells[first+1:], s.cells[first:])
+	} else if first+1 < last {
+		s.cells = append(s.cells[:first+1], s.cells[last:]...)
+	}
+	s.cells[first] = c
 }
 
 // disturb allows for a write that may or may not reach the bytes from start up to end.
@@ -151,7 +161,7 @@ func (s *state) cellAt(other *cell) *cell {
 // restore puts in a cell as a callee leaves it. One that the callee did not touch stays, with its link.
 func (s *state) restore(c cell) {
 	if own := s.cellAt(&c); own == nil || own.value.link == 0 || !own.value.isNumber() {
-		s.overwrite(c.region, int64(c.offset), int64(c.offset)+int64(c.width), c)
+		s.put(c, int64(c.offset), int64(c.offset)+int64(c.width))
 	}
 }
 

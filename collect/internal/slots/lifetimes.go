@@ -10,20 +10,19 @@ import (
 // collectLifetimes gives each tenant the segments of its webs.
 func (f *frame) collectLifetimes() {
 	// Counting first lets all tenants share one allocation.
-	counts := make([]int32, len(f.tenants))
 	total := 0
 	for i := range f.segments {
 		s := &f.segments[i]
 		s.web = f.sets.root(s.web)
 		if int(s.web) < len(f.touches) {
-			counts[f.webs[s.web].owner]++
-			total++
+			f.owners(s.web, func(t *tenant) { t.segments, total = t.segments+1, total+1 })
 		}
 	}
 	f.intervals = slices.Grow(f.intervals[:0], total)
 	room := f.intervals[:total]
-	for i, count := range counts {
-		f.tenants[i].live, room = room[:0:count], room[count:]
+	for i := range f.tenants {
+		t := &f.tenants[i]
+		t.live, room = room[:0:t.segments], room[t.segments:]
 	}
 	// The segments were found backwards, so this way the intervals are nearly in order.
 	for _, s := range slices.Backward(f.segments) {

@@ -112,10 +112,10 @@ func (f *frame) measure(line *wantedLine, during model.Interval) {
 }
 
 func (f *frame) groupByFile() []model.SourceFile {
-	slices.SortStableFunc(f.lines, func(a, b wantedLine) int {
+	slices.SortFunc(f.lines, func(a, b wantedLine) int {
 		switch own := f.Debug.Position.File; {
 		case a.file == b.file:
-			return 0
+			return cmp.Compare(a.Line, b.Line)
 		case a.file == own:
 			return -1
 		case b.file == own:

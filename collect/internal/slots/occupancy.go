@@ -24,8 +24,10 @@ func (f *frame) countLiveBytes(slots []model.Slot) {
 	for i := range slots {
 		f.sweep(&slots[i])
 	}
-	for at := range f.Function.Len() {
-		f.liveBytes[at+1] += f.liveBytes[at]
+	counts, live := f.liveBytes, model.Bytes(0)
+	for at, change := range counts {
+		live += change
+		counts[at] = live
 	}
 }
 

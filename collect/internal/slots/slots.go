@@ -30,6 +30,7 @@ type Scratch struct {
 	liveness     liveness
 	segments     []segment
 	blockEntries [][]node
+	spareEntries [][]node
 	entryRoom    []node
 	sets         unionFind
 	// webs is by root node.

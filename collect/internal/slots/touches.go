@@ -6,7 +6,6 @@ import (
 
 	"github.com/cilium/ebpf/asm"
 
-	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -15,8 +14,6 @@ import (
 type touch struct {
 	*flow.Access
 	span
-	// At is the access's own. A search by it is much quicker with a copy at hand.
-	At code.Index
 	// owner is the variable that the instruction's scope points to, or nobody.
 	owner tenantID
 	// next is the following touch whose web has the same first owner.
@@ -64,7 +61,7 @@ func (f *frame) findTouches() {
 			continue
 		}
 		// The verifier counts a buffer even if it is empty.
-		t := touch{Access: a, span: span{a.Start, max(min(a.End, 0), a.Start+1)}, At: a.At, owner: nobody, use: a.Use}
+		t := touch{Access: a, span: span{a.Start, max(min(a.End, 0), a.Start+1)}, owner: nobody, use: a.Use}
 		switch {
 		case a.Start < f.spillTop:
 		case a.Open:

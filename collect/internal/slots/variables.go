@@ -45,8 +45,8 @@ type tenant struct {
 	passedWhole, escapes bool
 	// firstTouch starts the list of its writes and then its reads, which [touch.next] continues.
 	firstTouch node
-	// writes counts the touches that write it.
-	writes int
+	// writes counts the touches that write it, and segments those of its webs.
+	writes, segments int
 	// constant says that no write met so far stores anything else.
 	// Its bytes start at firstContent in [Scratch.contents].
 	constant     bool

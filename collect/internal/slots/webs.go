@@ -86,8 +86,8 @@ type webBuilder struct {
 	during []model.Interval
 	// entries holds what is open at the start of a block. It is kept only until the block and all that lead to it
 	// have been walked, which waiting counts down, so that memory does not grow with blocks times cells.
-	entries, spare [][]node
-	waiting        []int32
+	entries [][]node
+	waiting []int32
 	// openAt is the block at whose start open is all that is needed, if there is one.
 	openAt code.BlockID
 
@@ -107,7 +107,7 @@ func newWebBuilder(f *frame, l *liveness) *webBuilder {
 		brought: dataflow.NewSet(l.cells), inPlay: dataflow.NewSet(l.cells), picked: dataflow.NewSet(l.cells),
 		entries: zeroed(f.blockEntries, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
 	}
-	f.blockEntries, f.entryRoom = w.entries, f.entryRoom[:0]
+	f.blockEntries, f.spareEntries, f.entryRoom = w.entries, f.spareEntries[:0], f.entryRoom[:0]
 	for i := range l.graph.Blocks {
 		w.successors = l.graph.AppendSuccessors(w.successors[:0], &l.graph.Blocks[i])
 		for _, next := range w.successors {
@@ -118,8 +118,8 @@ func newWebBuilder(f *frame, l *liveness) *webBuilder {
 }
 
 func (w *webBuilder) newEntry(id code.BlockID) []node {
-	if last := len(w.spare) - 1; last >= 0 {
-		w.entries[id], w.spare = w.spare[last], w.spare[:last]
+	if last := len(w.spareEntries) - 1; last >= 0 {
+		w.entries[id], w.spareEntries = w.spareEntries[last], w.spareEntries[:last]
 	} else {
 		if cap(w.entryRoom)-len(w.entryRoom) < w.cells {
 			w.entryRoom = make([]node, 0, 2*cap(w.entryRoom)+w.cells)
@@ -147,7 +147,7 @@ func (w *webBuilder) entry(id code.BlockID) []node {
 func (w *webBuilder) release(id code.BlockID) {
 	w.waiting[id]--
 	if w.waiting[id] == 0 && w.entries[id] != nil {
-		w.spare, w.entries[id] = append(w.spare, w.entries[id]), nil
+		w.spareEntries, w.entries[id] = append(w.spareEntries, w.entries[id]), nil
 	}
 }
 
