@@ -43,8 +43,6 @@ func fillChain(c *model.Chain) { c.Names, c.Steps = orEmpty(c.Names), orEmpty(c.
 
 func fillTailCall(c *model.TailCall) { c.Targets = orEmpty(c.Targets) }
 
-func fillSourceFile(f *model.SourceFile) { f.Lines = orEmpty(f.Lines) }
-
 func fillLayout(l *model.Layout) { l.Members = orEmpty(l.Members) }
 
 func fillRecord(r *model.Record) { r.Locations, r.LiveOuts = orEmpty(r.Locations), orEmpty(r.LiveOuts) }

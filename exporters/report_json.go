@@ -99,7 +99,12 @@ func (b *jsonBuffer) function(function *model.Function, index int) {
 	}
 	b.closeList(functionDepth, len(function.Slots))
 	if len(function.Source) > 0 {
-		listOfLines(b, functionDepth, "source", filled(function.Source, fillSourceFile))
+		b.openList(functionDepth, "source")
+		for i := range function.Source {
+			b.startEntry(slotDepth, i)
+			b.sourceFile(&function.Source[i])
+		}
+		b.closeList(functionDepth, len(function.Source))
 	}
 	if len(function.Records) > 0 {
 		listOfLines(b, functionDepth, "records", filled(function.Records, fillRecord))
@@ -107,11 +112,30 @@ func (b *jsonBuffer) function(function *model.Function, index int) {
 	b.closeStruct(functionDepth)
 }
 
+// Slots and lines of source are many, so like occupants they are written without reflection.
+// TestJSONMeansWhatTheModelDoes fails when a field is forgotten.
+
+func (b *jsonBuffer) sourceFile(file *model.SourceFile) {
+	b.text(`{"file":`, file.File)
+	if len(file.Lines) == 0 {
+		b.add(`,"lines":[]`)
+	}
+	optionalList(b, `,"lines":[`, file.Lines, func(line *model.SourceLine) {
+		b.number(`{"line":`, int64(line.Line))
+		b.optionalText(`,"text":`, line.Text)
+		b.number(`,"live":`, int64(line.Live))
+		b.number(`,"instruction":`, int64(line.Instruction))
+	})
+	b.add("}")
+}
+
 func (b *jsonBuffer) slot(slot *model.Slot) {
-	b.encode(struct {
-		*model.Slot
-		Occupants hidden `json:"occupants,omitempty"`
-	}{Slot: slot}, "}\n")
+	b.text(`{"base":`, slot.Base)
+	b.number(`,"offset":`, int64(slot.Offset))
+	b.number(`,"size":`, int64(slot.Size))
+	b.text(`,"kind":`, string(slot.Kind))
+	b.flag(`,"size_unknown":true`, slot.SizeUnknown)
+	b.flag(`,"in_caller":true`, slot.InCaller)
 	b.add(`,"occupants":[`)
 	for i := range slot.Occupants {
 		b.startEntry(slotDepth+1, i)

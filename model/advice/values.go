@@ -59,7 +59,7 @@ func heldAcross(spills []*model.Occupant) string {
 	}
 	slices.SortStableFunc(sites, func(x, y model.CallSite) int { return held[y.Callee] - held[x.Callee] })
 	calls := make([]string, len(sites))
-	for i, site := range sites {
+	for i, site := range sites[:min(len(sites), mostCallees)] {
 		calls[i] = site.Callee
 		if site.Line > 0 {
 			calls[i] += " (" + placeOf(site.Position) + ")"

@@ -34,7 +34,7 @@ func (d *describer) trace(function *code.Function, debug *debuginfo.Function) []
 		case code.ToMap:
 			insn.Target = d.code.Maps[r.Target].Name
 		default:
-			insn.Target = r.Name
+			insn.Target = d.code.NameOf(&r)
 		}
 	}
 	return trace

@@ -80,7 +80,7 @@ const (
 type Reference struct {
 	At   Index
 	Kind ReferenceKind
-	// Name is set for ToExtern, and for ToData that points to the start of a variable.
+	// Name is set for ToExtern.
 	Name string
 	// Target is a place in [Object.Functions] or in [Object.Maps], or the number of a helper.
 	Target int

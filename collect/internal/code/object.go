@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
 )
@@ -30,7 +31,7 @@ type Object struct {
 	// sections holds those with code.
 	sections       map[elf.SectionIndex]*section
 	jumpEntries    uint64
-	dataNames      map[place]string
+	dataNames      func() map[place]string
 	helperPointers map[place]int
 }
 
@@ -67,7 +68,8 @@ func Load(file *elffile.File) (*Object, error) {
 	}
 	o := &Object{file: file, sections: map[elf.SectionIndex]*section{}}
 	o.findMaps()
-	o.findData()
+	o.findHelperPointers()
+	o.dataNames = sync.OnceValue(o.findDataNames)
 	sections, err := o.readSections()
 	if err != nil {
 		return nil, err

@@ -128,7 +128,7 @@ func (o *Object) resolve(f *Function, s site, insn Instruction) (Reference, erro
 	if id, found := o.helperPointers[s.target]; found {
 		return Reference{Kind: ToHelperPointer, Target: id}, nil
 	}
-	return Reference{Kind: ToData, Name: o.dataNames[s.target], Section: s.target.section, Offset: s.target.offset}, nil
+	return Reference{Kind: ToData, Section: s.target.section, Offset: s.target.offset}, nil
 }
 
 func (o *Object) resolveCode(f *Function, s site) Reference {

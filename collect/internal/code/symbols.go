@@ -62,16 +62,37 @@ func (s *section) extendUnsized() {
 	}
 }
 
-// findData notes the names of variables, and the static ones that bpf_helper_defs.h defines as (void *) NUMBER.
-func (o *Object) findData() {
-	o.dataNames, o.helperPointers = map[place]string{}, map[place]int{}
+// variables yields the symbols of data, each with its section.
+func (o *Object) variables(yield func(*elf.Section, *elf.Symbol) bool) {
 	for i := range o.file.Symbols {
 		symbol := &o.file.Symbols[i]
 		home := o.file.SectionOf(symbol)
-		if home == nil || elf.ST_TYPE(symbol.Info) != elf.STT_OBJECT {
-			continue
+		if home != nil && elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT && !yield(home, symbol) {
+			return
 		}
-		o.dataNames[place{symbol.Section, symbol.Value}] = symbol.Name
+	}
+}
+
+// NameOf returns the name of an extern, or of a variable whose start a reference points to, or else "".
+func (o *Object) NameOf(r *Reference) string {
+	if r.Kind == ToData {
+		return o.dataNames()[place{r.Section, r.Offset}]
+	}
+	return r.Name
+}
+
+func (o *Object) findDataNames() map[place]string {
+	names := map[place]string{}
+	for _, symbol := range o.variables {
+		names[place{symbol.Section, symbol.Value}] = symbol.Name
+	}
+	return names
+}
+
+// findHelperPointers notes the static variables that bpf_helper_defs.h defines as (void *) NUMBER.
+func (o *Object) findHelperPointers() {
+	o.helperPointers = map[place]int{}
+	for home, symbol := range o.variables {
 		if home.Name == ".data" && elf.ST_BIND(symbol.Info) == elf.STB_LOCAL && strings.HasPrefix(symbol.Name, "bpf_") {
 			o.readHelperPointer(home, symbol)
 		}

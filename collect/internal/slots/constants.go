@@ -38,8 +38,11 @@ const maxContents = 1 << 20
 
 // staysConstant reports whether a write stores a constant, and the same as any other to those bytes.
 func (f *frame) staysConstant(t *tenant, write *touch) bool {
+	if write.use != flow.Write || !t.contains(write.span) {
+		return false
+	}
 	number, ok := f.numberStoredBy(write.At)
-	if !ok || write.use != flow.Write || !t.contains(write.span) {
+	if !ok {
 		return false
 	}
 	contents := f.contents[t.firstContent+int(write.start-t.start):][:write.size()]

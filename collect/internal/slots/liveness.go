@@ -54,8 +54,11 @@ type liveness struct {
 	reads, replaces, written dataflow.Sets
 }
 
-// find works it out anew, in the same memory. It reports false for a function that is past the limits.
+// find works it out anew, in the same memory. For a function that is past the limits it reports false,
+// and knows only the first touches.
 func (l *liveness) find(graph *code.Graph, touches []touch) bool {
+	l.graph, l.touches = graph, touches
+	l.findFirstTouches()
 	var edges cellEdges
 	for i := range touches {
 		edges.place(touches[i].start)
@@ -64,8 +67,7 @@ func (l *liveness) find(graph *code.Graph, touches []touch) bool {
 			return false
 		}
 	}
-	l.graph, l.touches, l.cells = graph, touches, len(edges.sorted)
-	l.ranges, l.firstTouch = zeroed(l.ranges, len(touches)), slices.Grow(l.firstTouch[:0], len(graph.Blocks)+1)
+	l.cells, l.ranges = len(edges.sorted), zeroed(l.ranges, len(touches))
 	l.escaped = dataflow.NewSet(l.cells)
 	work := len(graph.Blocks) * l.cells * (1 + len(graph.TableTargets))
 	for i := range touches {
@@ -80,15 +82,19 @@ func (l *liveness) find(graph *code.Graph, touches []touch) bool {
 			return false
 		}
 	}
+	return l.solve()
+}
+
+func (l *liveness) findFirstTouches() {
+	l.firstTouch = slices.Grow(l.firstTouch[:0], len(l.graph.Blocks)+1)
 	next := 0
-	for _, block := range graph.Blocks {
+	for _, block := range l.graph.Blocks {
 		l.firstTouch = append(l.firstTouch, next)
-		for next < len(touches) && touches[next].At < block.End {
+		for next < len(l.touches) && l.touches[next].At < block.End {
 			next++
 		}
 	}
 	l.firstTouch = append(l.firstTouch, next)
-	return l.solve()
 }
 
 // solve finds the cells that may both have been written before a block and be read from it on.

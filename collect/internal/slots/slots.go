@@ -194,10 +194,9 @@ func (f *frame) slotOf(bytes span, tenants []*tenant) model.Slot {
 
 func (f *frame) describe(t *tenant, o *model.Occupant) {
 	t.occupant = o
-	*o = model.Occupant{
-		Kind: t.kind, Offset: t.start, Size: t.size(), SizeBound: t.sizeBound(), Feeds: t.feeds, Reaches: t.reaches,
-		CopiedIn: t.copiedIn, CopiedOut: t.copiedOut, Constant: t.constant, Live: t.live,
-	}
+	o.Kind, o.Offset, o.Size, o.SizeBound = t.kind, t.start, t.size(), t.sizeBound()
+	o.Feeds, o.Reaches, o.Live = t.feeds, t.reaches, t.live
+	o.CopiedIn, o.CopiedOut, o.Constant = t.copiedIn, t.copiedOut, t.constant
 	o.LiveUncertain = t.uncertain || t.escapes || o.SizeBound == model.AtMost
 	switch t.kind {
 	case model.KindVariable:

@@ -88,8 +88,13 @@ func (f *frame) findStays() {
 
 // spillAt returns the spill that an instruction stores or reloads, or nil.
 func (f *frame) spillAt(at code.Index) *tenant {
-	i := sort.Search(len(f.touches), func(i int) bool { return f.touches[i].At >= at })
-	if i < len(f.touches) && f.touches[i].At == at && f.ownerOf(node(i)).kind == model.KindSpill {
+	if len(f.touches) == 0 {
+		return nil
+	}
+	block := f.Flow.Graph.BlockAt(at)
+	first, end := f.liveness.firstTouch[block], f.liveness.firstTouch[block+1]
+	i := first + sort.Search(end-first, func(i int) bool { return f.touches[first+i].At >= at })
+	if i < end && f.touches[i].At == at && f.ownerOf(node(i)).kind == model.KindSpill {
 		return f.ownerOf(node(i))
 	}
 	return nil

@@ -300,7 +300,7 @@ func (f *frame) symbolValue(r *code.Reference) value {
 	if r == nil {
 		return value{}
 	}
-	name := cmp.Or(r.Name, "<global>")
+	name := cmp.Or(f.Object.NameOf(r), "<global>")
 	switch r.Kind {
 	case code.ToMap:
 		name = f.Object.Maps[r.Target].Name
