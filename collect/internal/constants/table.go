@@ -36,8 +36,8 @@ func addressOf(area int, offset uint64) Address {
 // Table is the read-only data of one object. It is safe for concurrent use.
 type Table struct {
 	order binary.ByteOrder
-	// sections reads the contents of each .rodata section.
-	sections map[elf.SectionIndex]func() []byte
+	// sections reads the contents of each .rodata section, and has nil for the file's others.
+	sections []func() []byte
 	// variables are ordered by address.
 	variables []*variable
 	externs   map[string]*variable
@@ -57,14 +57,14 @@ type variable struct {
 
 // NewTable finds the read-only data.
 func NewTable(file *elffile.File, types *btfinfo.Info) *Table {
-	t := &Table{order: file.ByteOrder, sections: map[elf.SectionIndex]func() []byte{}, externs: map[string]*variable{}}
+	t := &Table{order: file.ByteOrder, sections: make([]func() []byte, len(file.Sections)), externs: map[string]*variable{}}
 	t.open = &Values{table: t}
 	typesIn := map[elf.SectionIndex]func() map[string]btf.Type{}
 	for i, section := range file.Sections {
 		if !strings.HasPrefix(section.Name, ".rodata") {
 			continue
 		}
-		t.sections[elf.SectionIndex(i)] = sync.OnceValue(func() []byte {
+		t.sections[i] = sync.OnceValue(func() []byte {
 			data, _ := file.Data(section) // What cannot be read may have any value.
 			return data
 		})
@@ -109,7 +109,7 @@ func (t *Table) Order() binary.ByteOrder { return t.order }
 // AddressOf returns the read-only data that a reference leads to, if it does.
 func (t *Table) AddressOf(reference *code.Reference) (Address, bool) {
 	switch {
-	case reference.Kind == code.ToData && t.sections[reference.Section] != nil:
+	case reference.Kind == code.ToData && t.contentsOf(reference.Section) != nil:
 		return addressOf(int(reference.Section), reference.Offset), true
 	case reference.Kind == code.ToExtern && t.externs[reference.Name] != nil:
 		return t.externs[reference.Name].address, true
@@ -182,9 +182,16 @@ func (v *variable) isSettable() bool {
 	return true
 }
 
+func (t *Table) contentsOf(section elf.SectionIndex) func() []byte {
+	if uint(section) >= uint(len(t.sections)) {
+		return nil
+	}
+	return t.sections[section]
+}
+
 // sectionAt returns the contents of the section that holds a bit, if the object has them.
 func (t *Table) sectionAt(at bitAddress) []byte {
-	if contents := t.sections[elf.SectionIndex(at/8>>areaBits)]; contents != nil {
+	if contents := t.contentsOf(elf.SectionIndex(at / 8 >> areaBits)); contents != nil {
 		return contents()
 	}
 	return nil
