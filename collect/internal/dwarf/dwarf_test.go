@@ -64,6 +64,19 @@ func TestFramePieces(t *testing.T) {
 	}
 }
 
+func TestLocationIsReadAnew(t *testing.T) {
+	l := locationOf([]byte{opReg0 + 6, opPiece, 8, opBreg10, 16, opPiece, 4, opReg0 + 7, opPiece, 2})
+	inFrame := []FramePiece{{Object: 16, Offset: 16, Size: 4, Start: 8}}
+	inRegisters := []RegisterPiece{{Register: 6, Size: 8}, {Register: 7, Size: 2, Start: 12}}
+	if !slices.Equal(l.InFrame, inFrame) || !slices.Equal(l.InRegisters, inRegisters) {
+		t.Errorf("%+v, want %+v and %+v", l, inFrame, inRegisters)
+	}
+	l.Read([]byte{opConstu, 1, opStackValue})
+	if len(l.InFrame)+len(l.InRegisters) > 0 {
+		t.Errorf("a constant is at %+v", l)
+	}
+}
+
 func TestRegisterPieces(t *testing.T) {
 	for name, test := range map[string]struct {
 		expression []byte

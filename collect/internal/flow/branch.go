@@ -15,7 +15,9 @@ type flagTest struct {
 // fork narrows a state to the edge that falls through, and returns a copy that is narrowed to the other.
 // It reports which of them the kernel would take.
 func (r *run) fork(s *entry, insn code.Instruction, dst, src *value) (edge *entry, taken, next bool) {
-	isFlag, last := r.restsOnConstants(*dst) && dst.link == 0 && !insn.UsesSrc() && !r.isPatched(), &r.lastFlagTest
+	// A flag without copies is all that its test changes, and always in the same way.
+	isFlag := r.restsOnConstants(*dst) && dst.link == 0 && !insn.UsesSrc() && !r.isPatched()
+	last := &r.lastFlagTest
 	if isFlag && last.insn == insn.Operation() && last.number == *dst {
 		edge = r.newEntry(&s.state)
 		edge.registers[insn.Dst()], s.registers[insn.Dst()] = last.taken, last.next

@@ -33,6 +33,7 @@ type visiting struct {
 	visit int
 }
 
+// entryKey has its fields in the order that leaves no gap, so that it is hashed in one piece.
 type entryKey struct {
 	round uint64
 	block code.BlockID

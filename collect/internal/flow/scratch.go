@@ -21,7 +21,7 @@ type scratch struct {
 type tables struct {
 	blocks []progress
 	visits []visit
-	// rounds holds the entries that are not the first of their block.
+	// rounds holds the entries of all rounds but 0.
 	rounds map[entryKey]*entry
 }
 

@@ -112,12 +112,10 @@ func (s *state) overlapping(r region, start, end int64) (first, last int) {
 // overwrite drops the cells that have a byte from start up to end.
 func (s *state) overwrite(r region, start, end int64) {
 	first, last := s.overlapping(r, start, end)
-	if first < last {
-		s.cells = append(s.cells[:first], s.cells[last:]...)
-	}
+	s.cells = slices.Delete(s.cells, first, last)
 }
 
-// put replaces the bytes from start up to end with one cell.
+// put replaces the bytes from start up to end with one cell. It is too hot for the checks of [slices.Replace].
 func (s *state) put(c cell, start, end int64) {
 	first, last := s.overlapping(c.region, start, end)
 	if first == last {

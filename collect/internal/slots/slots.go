@@ -171,9 +171,10 @@ func (f *frame) tile() []model.Slot {
 	}
 	fillUpTo(0)
 	slices.Reverse(slots)
-	defer clear(slots)
-	f.slots = slots
-	return append([]model.Slot{}, slots...)
+	// The report gets a copy with no room to spare, and the scratch must not keep its occupants alive.
+	exact := append([]model.Slot{}, slots...)
+	f.slots = slices.Delete(slots, 0, len(slots))
+	return exact
 }
 
 func newSlot(bytes span, kind model.Kind, occupants []model.Occupant) model.Slot {

@@ -215,9 +215,14 @@ func (w *webBuilder) keepEntry(id code.BlockID) {
 				w.sets.join(entry[cell], w.open[cell])
 			}
 		}
-	} else if onlyFallenInto := w.waiting[id] == 2 && id > 0 && w.graph.Blocks[id-1].Next == id; !onlyFallenInto {
+	} else if !w.isOnlyFallenInto(id) {
 		copy(w.newEntry(id), w.open)
 	}
+}
+
+// isOnlyFallenInto reports whether the next block to be walked is all that still waits for one's entry.
+func (w *webBuilder) isOnlyFallenInto(id code.BlockID) bool {
+	return w.waiting[id] == 2 && id > 0 && w.graph.Blocks[id-1].Next == id
 }
 
 // reopen goes back from the start of one block to the end of the one before it, and opens the webs that its

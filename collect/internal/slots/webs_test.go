@@ -1,6 +1,8 @@
 package slots
 
 import (
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -79,6 +81,95 @@ func TestWebsJoinReadsWithTheWritesThatReachThem(t *testing.T) {
 			got := slices.ContainsFunc(f.segments, func(s segment) bool { return holds(s.during) })
 			if want := slices.ContainsFunc(test.held, holds); got != want {
 				t.Errorf("%s: held at %d is %t, want %t", name, at, got, want)
+			}
+		}
+	}
+}
+
+const blockLength = 3
+
+// randomGraph has loops, and a way to every block.
+func randomGraph(random *rand.Rand) *code.Graph {
+	graph, count := &code.Graph{}, 2+random.Int32N(10)
+	for id := range code.BlockID(count) {
+		start := code.Index(id) * blockLength
+		block := code.Block{Start: start, End: start + blockLength, Next: id + 1, Taken: code.NoBlock, Rank: int32(id)}
+		// The solver may take any block for the head of a loop.
+		block.InLoop, block.LoopHead = true, true
+		if random.IntN(4) > 0 {
+			block.Taken = code.BlockID(random.Int32N(count))
+		}
+		leadsOn := slices.ContainsFunc(graph.Blocks, func(earlier code.Block) bool { return earlier.Taken == id+1 })
+		if int32(id) == count-1 || leadsOn && random.IntN(2) == 0 {
+			block.Next = code.NoBlock
+		}
+		graph.Blocks, graph.Order = append(graph.Blocks, block), append(graph.Order, id)
+	}
+	return graph
+}
+
+// readsAhead follows every path from an instruction up to its first write, and returns the reads on the way.
+func readsAhead(graph *code.Graph, uses map[code.Index]flow.Use, from code.Index) (reads []code.Index) {
+	seen := map[code.Index]bool{}
+	for pending := []code.Index{from}; len(pending) > 0; pending = pending[1:] {
+		at, block := pending[0], &graph.Blocks[pending[0]/blockLength]
+		ahead := []code.Index{at + 1}
+		if at+1 == block.End {
+			ahead = nil
+			for _, next := range graph.AppendSuccessors(nil, block) {
+				ahead = append(ahead, graph.Blocks[next].Start)
+			}
+		}
+		for _, next := range ahead {
+			use, touches := uses[next]
+			if seen[next] || use == flow.Write {
+				continue
+			}
+			seen[next], pending = true, append(pending, next)
+			if touches {
+				reads = append(reads, next)
+			}
+		}
+	}
+	return reads
+}
+
+func TestWebsAreWhatEveryPathGives(t *testing.T) {
+	scratch := &Scratch{}
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		graph := randomGraph(random)
+		f := &frame{Input: Input{Flow: &frames.Result{Graph: graph}}, Scratch: scratch}
+		length := code.Index(len(graph.Blocks)) * blockLength
+		uses, nodes := map[code.Index]flow.Use{0: flow.Write}, map[code.Index]node{}
+		for range len(graph.Blocks) {
+			uses[1+code.Index(random.IntN(int(length)-1))] = []flow.Use{flow.Read, flow.Write}[random.IntN(2)]
+		}
+		f.touches = nil
+		for _, at := range slices.Sorted(maps.Keys(uses)) {
+			access := &flow.Access{At: at, Use: uses[at]}
+			nodes[at] = node(len(f.touches))
+			f.touches = append(f.touches, touch{Access: access, span: span{-8, 0}, use: access.Use})
+		}
+		if !f.joinWebs() {
+			t.Fatalf("seed %d: not followed", seed)
+		}
+		var want unionFind
+		want.extend(len(f.touches))
+		for at := range length {
+			reads := readsAhead(graph, uses, at)
+			n, touches := nodes[at]
+			for i := 0; touches && i < len(reads); i++ {
+				want.join(n, nodes[reads[i]])
+			}
+			holds := func(s segment) bool { return s.during.Start() <= at && at < s.during.End() }
+			if got := slices.ContainsFunc(f.segments, holds); got != (touches || len(reads) > 0) {
+				t.Fatalf("seed %d: held at %d is %t, with the reads %v ahead", seed, at, got, reads)
+			}
+		}
+		for n := range node(len(f.touches)) {
+			if f.sets.root(n) != want.root(n) {
+				t.Fatalf("seed %d: touch %d is in web %d, want %d", seed, n, f.sets.root(n), want.root(n))
 			}
 		}
 	}
