@@ -118,6 +118,11 @@ func (b *jsonBuffer) closeList(depth jsonDepth, length int) {
 
 // startEntry begins the line of a list's entry.
 func (b *jsonBuffer) startEntry(depth jsonDepth, index int) {
+	const usualEntry = 4096
+	if cap(b.data)-len(b.data) < usualEntry {
+		// Left to append, a long slice grows by a quarter at a time, and leaves four times its size as garbage.
+		b.data = slices.Grow(b.data, len(b.data)+2*usualEntry)
+	}
 	if index > 0 {
 		b.add(",")
 	}
