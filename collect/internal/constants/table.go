@@ -57,7 +57,9 @@ type variable struct {
 
 // NewTable finds the read-only data.
 func NewTable(file *elffile.File, types *btfinfo.Info) *Table {
-	t := &Table{order: file.ByteOrder, sections: make([]func() []byte, len(file.Sections)), externs: map[string]*variable{}}
+	t := &Table{
+		order: file.ByteOrder, sections: make([]func() []byte, len(file.Sections)), externs: map[string]*variable{},
+	}
 	t.open = &Values{table: t}
 	typesIn := map[elf.SectionIndex]func() map[string]btf.Type{}
 	for i, section := range file.Sections {
