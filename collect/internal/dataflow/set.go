@@ -74,7 +74,8 @@ func (s Set) All() iter.Seq[int] { return s.Common(s) }
 func (s Set) Common(other Set) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, word := range s {
-			for word &= other[i]; word != 0; word &= word - 1 {
+			word &= other[i]
+			for ; word != 0; word &= word - 1 {
 				if !yield(wordBits*i + bits.TrailingZeros64(word)) {
 					return
 				}
