@@ -120,6 +120,7 @@ func (r *run) visit(id code.BlockID, v *visiting, s *entry) {
 		r.visits = append(r.visits, visit{block: id})
 	}
 	v.visits++
+	r.makeRoomInLog()
 	block, start := &r.graph.Blocks[id], len(r.log)
 	r.block, r.ended = id, false
 	r.execute(block, &s.state)

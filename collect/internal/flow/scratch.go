@@ -37,6 +37,15 @@ func (s *scratch) recycle() {
 	}
 }
 
+// makeRoomInLog doubles a log that is nearly full. Left to append, a long one would grow by a quarter at a time,
+// and leave four times its size as garbage.
+func (s *scratch) makeRoomInLog() {
+	const usualBlock = 64
+	if cap(s.log)-len(s.log) < usualBlock {
+		s.log = append(make([]Access, 0, 2*(len(s.log)+usualBlock)), s.log...)
+	}
+}
+
 // tablesFor returns empty tables, which are valid until the next function is entered at that depth.
 func (s *scratch) tablesFor(depth, blocks int) *tables {
 	if depth == len(s.tables) {
