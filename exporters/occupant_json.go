@@ -149,9 +149,16 @@ func (b *jsonBuffer) text(before, text string) {
 	b.data = append(b.data, '"')
 }
 
+var needsEscape = func() (all [256]bool) {
+	for c := range all {
+		all[c] = c < ' ' || c > '~' || c == '"' || c == '\\'
+	}
+	return all
+}()
+
 func isPlain(text string) bool {
 	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+		if needsEscape[text[i]] {
 			return false
 		}
 	}

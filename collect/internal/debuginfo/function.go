@@ -36,9 +36,9 @@ type Function struct {
 	rows      rows
 	stays     stays
 	variables []variable
-	// ownFile is the last that was found not to be a library's.
-	ownFile string
-	graph   *code.Graph
+	// ownFiles holds, by the length of its name, the last that was found not to be a library's.
+	ownFiles [8]string
+	graph    *code.Graph
 	// marks is nil until [Function.allMarks] is first called.
 	marks   []mark
 	source  *Source

@@ -115,12 +115,13 @@ func (f *Function) OwnLine(at code.Index) model.Position {
 	return position
 }
 
-// InLibrary is [model.Position.InLibrary], which it spares for a run of positions in one file.
+// InLibrary is [model.Position.InLibrary], which it spares for the files that it was lately asked about.
 func (f *Function) InLibrary(position model.Position) bool {
-	if position.File != f.ownFile && position.InLibrary() {
+	own := &f.ownFiles[len(position.File)%len(f.ownFiles)]
+	if position.File != *own && position.InLibrary() {
 		return true
 	}
-	f.ownFile = position.File
+	*own = position.File
 	return false
 }
 

@@ -61,8 +61,8 @@ func (f *frame) numberStoredBy(at code.Index) (int64, bool) {
 	if insn.Class() != asm.StXClass || insn.Mode() != asm.MemMode {
 		return insn.Immediate(), insn.Class() == asm.StClass
 	}
-	s := f.search(false)
+	s := f.measuring((*frame).numberLoadedBy)
 	defer s.done()
 	s.fromRegister(holder{insn.Src(), at}, value{})
-	return s.sameFor(f.numberLoadedBy)
+	return s.sameFigure()
 }

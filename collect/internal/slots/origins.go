@@ -32,10 +32,13 @@ type originSearch struct {
 	found   []origin
 	// forked says that there was more than one way to go, and partial that not all were taken.
 	forked, partial bool
+	// measure may be nil. figure is what it gave last.
+	measure measure
+	figure  int64
 }
 
 func (s *originSearch) fromRegister(h holder, name value) {
-	if slices.Contains(s.visited, h) {
+	if s.partial && s.measure != nil || slices.Contains(s.visited, h) {
 		return
 	}
 	if len(s.visited) == maxHolders {
@@ -93,6 +96,7 @@ func (s *originSearch) fromSpill(t *tenant, name value) {
 }
 
 func (s *originSearch) add(o origin) {
+	s.partial = s.partial || s.measure != nil && !s.agrees(o)
 	i := slices.IndexFunc(s.found, func(old origin) bool { return old.holder == o.holder })
 	if i < 0 {
 		s.found = append(s.found, o)
@@ -116,20 +120,30 @@ func (f *frame) search(named bool) *originSearch {
 // done lets go of the frame, which leads to all that is known of its object.
 func (s *originSearch) done() { s.idleSearches, s.frame = append(s.idleSearches, s), nil }
 
-// sameFor returns the figure that measure gives for every origin, if it is one and the same.
-func (s *originSearch) sameFor(measure func(code.Index) (int64, bool)) (figure int64, ok bool) {
-	if s.partial {
+// measure gives a figure for the instruction that makes a value, if that is of the kind that is looked for.
+type measure func(*frame, code.Index) (int64, bool)
+
+// measuring starts a search that gives up at the first origin with another figure, or none.
+func (f *frame) measuring(m measure) *originSearch {
+	s := f.search(false)
+	s.measure = m
+	return s
+}
+
+func (s *originSearch) agrees(o origin) bool {
+	if o.at == onEntry || o.register == asm.R10 {
+		return false
+	}
+	before := s.figure
+	figure, ok := s.measure(s.frame, o.at)
+	s.figure = figure
+	return ok && (len(s.found) == 0 || figure == before)
+}
+
+// sameFigure returns the one that every origin has, if there is one.
+func (s *originSearch) sameFigure() (int64, bool) {
+	if s.partial || len(s.found) == 0 {
 		return 0, false
 	}
-	for i, o := range s.found {
-		if o.at == onEntry || o.register == asm.R10 {
-			return 0, false
-		}
-		found, ok := measure(o.at)
-		if !ok || i > 0 && found != figure {
-			return 0, false
-		}
-		figure = found
-	}
-	return figure, len(s.found) > 0
+	return s.figure, true
 }

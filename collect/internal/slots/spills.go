@@ -163,13 +163,13 @@ func (f *frame) describeSpill(t *tenant, o *model.Occupant) {
 
 // widthLoaded returns the width of the load from outside the frame whose result a spill holds, or 0.
 func (f *frame) widthLoaded(t *tenant) model.Bytes {
-	s := f.search(false)
-	defer s.done()
-	s.fromSpill(t, value{})
-	width, _ := s.sameFor(func(at code.Index) (int64, bool) {
+	s := f.measuring(func(f *frame, at code.Index) (int64, bool) {
 		insn := f.Function.At(at)
 		return insn.Width(), insn.Class() == asm.LdXClass && insn.Src() != asm.R10
 	})
+	defer s.done()
+	s.fromSpill(t, value{})
+	width, _ := s.sameFigure()
 	return model.Bytes(width)
 }
 
