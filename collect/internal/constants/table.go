@@ -38,10 +38,11 @@ type Table struct {
 	order binary.ByteOrder
 	// sections reads the contents of each .rodata section, and has nil for the file's others.
 	sections []func() []byte
-	// variables are ordered by address.
-	variables []*variable
-	externs   map[string]*variable
-	open      *Values
+	// variables are ordered by address. So are those among them whose name a loader takes, which are few:
+	// a function's own statics, mostly format strings, have none.
+	variables, nameable []*variable
+	externs          map[string]*variable
+	open             *Values
 }
 
 // variable is a symbol in .rodata, or a .kconfig extern.
@@ -99,6 +100,11 @@ func NewTable(file *elffile.File, types *btfinfo.Info) *Table {
 		t.variables = append(t.variables, t.externs[v.Name])
 	}
 	slices.SortStableFunc(t.variables, func(a, b *variable) int { return cmp.Compare(a.address, b.address) })
+	for _, v := range t.variables {
+		if !strings.Contains(v.name, ".") {
+			t.nameable = append(t.nameable, v)
+		}
+	}
 	return t
 }
 
@@ -123,8 +129,7 @@ func (t *Table) AddressOf(reference *code.Reference) (Address, bool) {
 func (t *Table) IsSettable(address Address) bool { return t.settableAt(address) != nil }
 
 func (t *Table) settableAt(address Address) *variable {
-	// A function's own statics, which are mostly format strings, have no name that a loader takes.
-	if v := t.variableAt(address); v != nil && !strings.Contains(v.name, ".") && v.isSettable() {
+	if v := holderOf(t.nameable, address); v != nil && v.isSettable() {
 		return v
 	}
 	return nil
@@ -150,12 +155,14 @@ func (t *Table) variablesOf(function *code.Function) iter.Seq[*variable] {
 	}
 }
 
-func (t *Table) variableAt(address Address) *variable {
-	next := sort.Search(len(t.variables), func(i int) bool { return t.variables[i].address > address })
-	if next == 0 || int64(address-t.variables[next-1].address) >= t.variables[next-1].size {
+func (t *Table) variableAt(address Address) *variable { return holderOf(t.variables, address) }
+
+func holderOf(variables []*variable, address Address) *variable {
+	next := sort.Search(len(variables), func(i int) bool { return variables[i].address > address })
+	if next == 0 || int64(address-variables[next-1].address) >= variables[next-1].size {
 		return nil
 	}
-	return t.variables[next-1]
+	return variables[next-1]
 }
 
 // isSettable is false only for a static that is not volatile, since the compiler has relied on its value.

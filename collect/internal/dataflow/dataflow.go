@@ -44,23 +44,22 @@ func (p *Problem) Solve() (Sets, bool) {
 	if p.Direction == Forward {
 		visit = s.forward
 	}
-	return s.starts, settle(p.Graph, p.Direction, maxWork/max(len(s.carried), 1), visit)
+	return s.starts, Settle(p.Graph, p.Direction, maxWork/max(len(s.carried), 1), visit)
 }
 
-// settle visits each block outside loops once, and each stretch of loops until no visit reports that it has changed
+// Settle visits each block outside loops once, and each stretch of loops until no visit reports that it has changed
 // a loop's head. It reports false if that takes more than so many visits.
-func settle(graph *code.Graph, direction Direction, visits int, visit func(code.BlockID) (changedHead bool)) bool {
+func Settle(graph *code.Graph, direction Direction, visits int, visit func(code.BlockID) (changedHead bool)) bool {
 	first, step := 0, 1
 	if direction == Backward {
 		first, step = len(graph.Order)-1, -1
 	}
-	inLoop := func(rank int) bool {
-		return rank >= 0 && rank < len(graph.Order) && graph.Blocks[graph.Order[rank]].InLoop
-	}
+	order, blocks := graph.Order, graph.Blocks
+	inLoop := func(rank int) bool { return uint(rank) < uint(len(order)) && blocks[order[rank]].InLoop }
 	stretch, again := first, false
-	for rank := first; rank >= 0 && rank < len(graph.Order); rank += step {
+	for rank := first; rank >= 0 && rank < len(order); rank += step {
 		visits--
-		again = visit(graph.Order[rank]) || again
+		again = visit(order[rank]) || again
 		switch {
 		case visits < 0:
 			return false

@@ -26,7 +26,7 @@ func (e *Effect) Add(reads, replaces uint64) {
 // Live adds to each block's Reads what may be read after it, and that it does not replace. It is a [Backward] problem
 // in one word, which is several times as quick. If it takes too much work, every block reads all places.
 func Live(graph *code.Graph, effects []Effect) {
-	solved := settle(graph, Backward, maxWork, func(id code.BlockID) bool {
+	solved := Settle(graph, Backward, maxWork, func(id code.BlockID) bool {
 		block, effect := &graph.Blocks[id], &effects[id]
 		added := readAfter(graph, block, effects) &^ effect.Replaces &^ effect.Reads
 		effect.Reads |= added

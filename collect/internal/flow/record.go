@@ -3,7 +3,6 @@ package flow
 import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/constants"
-	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -43,15 +42,31 @@ func (a *analysis) recordOf(function *code.Function, graph *code.Graph) *Record 
 	return record
 }
 
+func (r *run) isRanged(at code.Index) bool {
+	return r.Ranged != nil && r.Ranged[r.function.Number] != nil && r.Ranged[r.function.Number].Has(int(at))
+}
+
+// foldPlainAccesses takes those out of the end of the log of which the record keeps only the depth, and returns that.
+// Where a loop's rounds are kept apart, they would be most of a run's memory.
+func (r *run) foldPlainAccesses(start int) (depth int32) {
+	kept := start
+	for i := start; i < len(r.log); i++ {
+		if a := &r.log[i]; a.region != ownFrame || a.Indexed || a.IsSuspect() || r.isRanged(a.At) {
+			r.log[kept] = *a
+			kept++
+		} else if a.Counted {
+			depth = max(depth, int32(-a.Start))
+		}
+	}
+	r.log = r.log[:kept]
+	return depth
+}
+
 // recordAccesses adds the latest visits to the function's record.
 func (r *run) recordAccesses() {
-	var ranged dataflow.Set
-	if r.Ranged != nil {
-		ranged = r.Ranged[r.function.Number]
-	}
 	for _, v := range r.visits {
 		block := &r.record.Blocks[v.block]
-		block.Reached = true
+		block.Reached, block.Depth = true, max(block.Depth, v.depth)
 		for i := v.start; i < v.end; i++ {
 			a := &r.log[i]
 			if a.region != ownFrame {
@@ -66,7 +81,7 @@ func (r *run) recordAccesses() {
 			if (a.Counted && a.Indexed || a.IsSuspect()) && !r.record.noted[*a] {
 				r.record.noted[*a], r.record.Notable = true, append(r.record.Notable, *a)
 			}
-			if ranged != nil && ranged.Has(int(a.At)) && a.Use != Address {
+			if r.isRanged(a.At) && a.Use != Address {
 				Extend(r.Ranges, Site{r.function.Number, a.At}, Extent{a.Start, a.End})
 			}
 		}

@@ -22,7 +22,9 @@ type progress struct {
 type visit struct {
 	block      code.BlockID
 	start, end int32
-	doomed     bool
+	// depth stands for the accesses that [run.foldPlainAccesses] has taken out.
+	depth  int32
+	doomed bool
 }
 
 // run interprets one function from one starting state until nothing changes.
@@ -124,7 +126,11 @@ func (r *run) visit(id code.BlockID, v *visiting, s *entry) {
 	block, start := &r.graph.Blocks[id], len(r.log)
 	r.block, r.ended = id, false
 	r.execute(block, &s.state)
-	r.visits[v.visit] = visit{id, int32(start), int32(len(r.log)), s.doomed}
+	var depth int32
+	if r.Mode.prunes() {
+		depth = r.foldPlainAccesses(start)
+	}
+	r.visits[v.visit] = visit{id, int32(start), int32(len(r.log)), depth, s.doomed}
 	if r.Hasty {
 		r.seek(r.log[start:])
 	} else if r.Mode == Rough && len(r.active) == 1 && needRanges(r.log[start:]) {

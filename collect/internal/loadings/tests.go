@@ -1,10 +1,11 @@
 package loadings
 
 import (
-	"slices"
+	"math"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/constants"
+	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/collect/internal/frames"
 	"github.com/bpfstack/bpfstack/model"
@@ -86,29 +87,27 @@ func (e *explorer) decisiveTests(function int, record *flow.Record, frame model.
 	graph := e.Interpreter.Graph(e.Code.Functions[function])
 	sure := e.marksOf(function, record, frame)
 	var successors []code.BlockID
-	for changed := true; changed; {
-		changed = false
-		for _, id := range slices.Backward(graph.Order) {
-			block, seen := &graph.Blocks[id], record.Blocks[id]
-			var reach marks
-			switch {
-			case !seen.Reached:
-			case seen.Test != 0:
-				reach = sure[block.Next] & sure[block.Taken]
-			case seen.Next && !seen.Taken:
-				reach = sure[block.Next]
-			case seen.Taken && !seen.Next:
-				reach = sure[block.Taken]
-			default:
-				successors = graph.AppendSuccessors(successors[:0], block)
-				for _, next := range successors {
-					reach |= sure[next]
-				}
+	dataflow.Settle(graph, dataflow.Backward, math.MaxInt, func(id code.BlockID) (changedHead bool) {
+		block, seen := &graph.Blocks[id], &record.Blocks[id]
+		var reach marks
+		switch {
+		case !seen.Reached:
+		case seen.Test != 0:
+			reach = sure[block.Next] & sure[block.Taken]
+		case seen.Next && !seen.Taken:
+			reach = sure[block.Next]
+		case seen.Taken && !seen.Next:
+			reach = sure[block.Taken]
+		default:
+			successors = graph.AppendSuccessors(successors[:0], block)
+			for _, next := range successors {
+				reach |= sure[next]
 			}
-			changed = changed || block.LoopHead && reach&^sure[id] != 0
-			sure[id] |= reach
 		}
-	}
+		changedHead = block.LoopHead && reach&^sure[id] != 0
+		sure[id] |= reach
+		return changedHead
+	})
 	var tests []constants.Test
 	for _, id := range graph.Order {
 		block := &graph.Blocks[id]
