@@ -39,11 +39,6 @@ type Driver struct {
 	Reading func(paths ...string) error
 	// Warn, if set, is given the objects of a run once their warnings are complete.
 	Warn func(*model.Report)
-
-	// ballast is never touched, but the garbage collector counts it as live. When frames are read, many objects pass
-	// through a small heap, which it would otherwise collect very often. A higher GOGC saves as much time,
-	// but multiplies the memory of a large object.
-	ballast []byte
 }
 
 // Detail is how much is read of an object.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/cmd/internal/heapfloor"
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -14,6 +15,7 @@ func (d *Driver) load(paths []string, options collect.Options, c configuration) 
 	if err := d.reading(slices.Concat(paths, d.DebugFiles)); err != nil {
 		return nil, err
 	}
+	expectGarbage(paths)
 	report := collect.Paths(paths, options)
 	return report, d.admit(report, c)
 }
@@ -23,14 +25,16 @@ func (d *Driver) open(paths []string, c configuration) (*collect.Inputs, error) 
 	if err := d.reading(slices.Concat(paths, d.DebugFiles)); err != nil {
 		return nil, err
 	}
-	if d.ballast == nil && !isOneFile(paths) {
-		d.ballast = make([]byte, ballastSize)
-	}
+	expectGarbage(paths)
 	inputs := collect.Open(paths, d.options(Frames, c))
 	return inputs, d.admit(inputs.Report, c)
 }
 
-const ballastSize = 8 << 20
+func expectGarbage(paths []string) {
+	if !isOneFile(paths) {
+		heapfloor.Keep()
+	}
+}
 
 func isOneFile(paths []string) bool {
 	if len(paths) != 1 {
