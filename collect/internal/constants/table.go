@@ -41,8 +41,8 @@ type Table struct {
 	// variables are ordered by address. So are those among them whose name a loader takes, which are few:
 	// a function's own statics, mostly format strings, have none.
 	variables, nameable []*variable
-	externs          map[string]*variable
-	open             *Values
+	externs             map[string]*variable
+	open                *Values
 }
 
 // variable is a symbol in .rodata, or a .kconfig extern.
