@@ -53,9 +53,7 @@ func (f *Function) Len() Index { return Index(len(f.code) / InstructionSize) }
 
 // At returns an instruction.
 func (f *Function) At(i Index) Instruction {
-	// With all three bounds, the compiler checks and masks less.
-	start, end := int(i)*InstructionSize, int(i)*InstructionSize+InstructionSize
-	return Instruction(binary.LittleEndian.Uint64(f.code[start:end:end]))
+	return Instruction(binary.LittleEndian.Uint64(f.code[int(i)*InstructionSize:]))
 }
 
 // ReferenceKind says what a [Reference] leads to.
