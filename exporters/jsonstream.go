@@ -132,10 +132,14 @@ func (b *jsonBuffer) startEntry(depth jsonDepth, index int) {
 
 // listOfLines adds a field to the struct at depth, with each entry on a line.
 func listOfLines[T any](b *jsonBuffer, depth jsonDepth, name string, entries []T) {
+	listWrittenBy(b, depth, name, entries, func(entry *T) { b.encode(entry, "\n") })
+}
+
+func listWrittenBy[T any](b *jsonBuffer, depth jsonDepth, name string, entries []T, write func(*T)) {
 	b.openList(depth, name)
 	for i := range entries {
 		b.startEntry(depth+2, i)
-		b.encode(&entries[i], "\n")
+		write(&entries[i])
 	}
 	b.closeList(depth, len(entries))
 }

@@ -92,19 +92,9 @@ func (b *jsonBuffer) function(function *model.Function, index int) {
 	}{Function: &head})
 	listOfLines(b, functionDepth, "calls", function.Calls)
 	listOfLines(b, functionDepth, "tail_calls", filled(function.TailCalls, fillTailCall))
-	b.openList(functionDepth, "slots")
-	for i := range function.Slots {
-		b.startEntry(slotDepth, i)
-		b.slot(&function.Slots[i])
-	}
-	b.closeList(functionDepth, len(function.Slots))
+	listWrittenBy(b, functionDepth, "slots", function.Slots, b.slot)
 	if len(function.Source) > 0 {
-		b.openList(functionDepth, "source")
-		for i := range function.Source {
-			b.startEntry(slotDepth, i)
-			b.sourceFile(&function.Source[i])
-		}
-		b.closeList(functionDepth, len(function.Source))
+		listWrittenBy(b, functionDepth, "source", function.Source, b.sourceFile)
 	}
 	if len(function.Records) > 0 {
 		listOfLines(b, functionDepth, "records", filled(function.Records, fillRecord))

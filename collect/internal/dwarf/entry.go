@@ -119,23 +119,19 @@ func (r *Reader) readFields(a *abbreviation) {
 }
 
 func (r *Reader) skipFields(a *abbreviation) {
-	fixed := a.size
-	if a.size == variableSize {
-		fixed = 0
-		for i := range a.fields {
-			if size := a.fields[i].size; size != variableSize {
-				fixed += int(size)
-				continue
-			}
-			r.cursor.bytes(uint64(fixed))
-			if f := (field{form: a.fields[i].form}); !f.readVariable(&r.cursor) {
-				r.refuse(f.form)
-				return
-			}
-			fixed = 0
+	if a.size != variableSize {
+		r.cursor.bytes(uint64(a.size))
+		r.checkCursor()
+		return
+	}
+	for i := range a.fields {
+		if size := a.fields[i].size; size != variableSize {
+			r.cursor.bytes(uint64(size))
+		} else if f := (field{form: a.fields[i].form}); !f.readVariable(&r.cursor) {
+			r.refuse(f.form)
+			return
 		}
 	}
-	r.cursor.bytes(uint64(fixed))
 	r.checkCursor()
 }
 

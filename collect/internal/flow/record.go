@@ -42,6 +42,14 @@ func (a *analysis) recordOf(function *code.Function, graph *code.Graph) *Record 
 	return record
 }
 
+// fixedDepth is what an access to the function's own frame adds to [BlockRecord.Depth].
+func (a *Access) fixedDepth() int32 {
+	if !a.Counted || a.Indexed || a.IsUnbounded() {
+		return 0
+	}
+	return int32(-a.Start)
+}
+
 func (r *run) isRanged(at code.Index) bool {
 	return r.Ranged != nil && r.Ranged[r.function.Number] != nil && r.Ranged[r.function.Number].Has(int(at))
 }
@@ -54,8 +62,8 @@ func (r *run) foldPlainAccesses(start int) (depth int32) {
 		if a := &r.log[i]; a.region != ownFrame || a.Indexed || a.IsSuspect() || r.isRanged(a.At) {
 			r.log[kept] = *a
 			kept++
-		} else if a.Counted {
-			depth = max(depth, int32(-a.Start))
+		} else {
+			depth = max(depth, a.fixedDepth())
 		}
 	}
 	r.log = r.log[:kept]
@@ -75,9 +83,7 @@ func (r *run) recordAccesses() {
 				}
 				continue
 			}
-			if a.Counted && !a.Indexed && !a.IsUnbounded() {
-				block.Depth = max(block.Depth, int32(-a.Start))
-			}
+			block.Depth = max(block.Depth, a.fixedDepth())
 			if (a.Counted && a.Indexed || a.IsSuspect()) && !r.record.noted[*a] {
 				r.record.noted[*a], r.record.Notable = true, append(r.record.Notable, *a)
 			}

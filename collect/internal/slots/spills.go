@@ -199,7 +199,7 @@ func (f *frame) callSite(n int) model.CallSite {
 }
 
 func (f *frame) findCalls() {
-	f.callsBefore = slices.Grow(f.callsBefore, int(f.Function.Len())+1)[:f.Function.Len()+1]
+	f.callsBefore = zeroed(f.callsBefore, int(f.Function.Len())+1)
 	for at := range f.Function.Len() {
 		f.callsBefore[at] = int32(len(f.calls))
 		if f.Function.At(at).IsCall() {

@@ -95,16 +95,16 @@ type webBuilder struct {
 	lastJoined [2]node
 	// brought holds the cells in which it may bring its successors a value. Any others come by another way.
 	brought dataflow.Set
-	// inPlay holds the cells that may be open, which are few.
-	inPlay, picked dataflow.Set
-	successors     []code.BlockID
+	// inPlay holds the cells that may be open, which are few, and kept those that it brings its first successor.
+	inPlay, kept dataflow.Set
+	successors   []code.BlockID
 }
 
 func newWebBuilder(f *frame, l *liveness) *webBuilder {
 	w := &webBuilder{
 		Scratch: f.Scratch, liveness: l, open: slices.Repeat([]node{noNode}, l.cells),
 		during: make([]model.Interval, l.cells), openAt: code.NoBlock,
-		brought: dataflow.NewSet(l.cells), inPlay: dataflow.NewSet(l.cells), picked: dataflow.NewSet(l.cells),
+		brought: dataflow.NewSet(l.cells), inPlay: dataflow.NewSet(l.cells), kept: dataflow.NewSet(l.cells),
 		entries: zeroed(f.blockEntries, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
 	}
 	f.blockEntries, f.spareEntries, f.entryRoom = w.entries, f.spareEntries[:0], f.entryRoom[:0]
@@ -231,13 +231,11 @@ func (w *webBuilder) reopen(id code.BlockID, block *code.Block) {
 	copy(w.brought, w.held.Of(id))
 	w.brought.Unite(w.writes.Of(id))
 	w.successors = w.graph.AppendSuccessors(w.successors[:0], block)
-	kept := w.picked
-	clear(kept)
 	if len(w.successors) > 0 {
-		copy(kept, w.held.Of(w.successors[0]))
-		kept.Intersect(w.brought)
+		copy(w.kept, w.held.Of(w.successors[0]))
+		w.kept.Intersect(w.brought)
+		w.inPlay.Subtract(w.kept)
 	}
-	w.inPlay.Subtract(kept)
 	for cell := range w.inPlay.All() {
 		w.close(cell, block.End)
 	}
@@ -246,7 +244,7 @@ func (w *webBuilder) reopen(id code.BlockID, block *code.Block) {
 		case i > 0:
 			w.takeIn(next, block.End)
 		case next != w.openAt:
-			w.switchTo(w.entry(next), kept, block.End)
+			w.switchTo(w.entry(next), w.kept, block.End)
 		}
 		w.release(next)
 	}
