@@ -9,7 +9,6 @@ import (
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
@@ -73,14 +72,14 @@ func alertsOf(result *budget.Result) []alert {
 	findings := worstFirst(result).allFindings()
 	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(a.rank(), b.rank()) })
 	var alerts []alert
-	for _, same := range variants.Group(findings, finding.alertKey) {
+	for _, same := range lists.Group(findings, finding.alertKey) {
 		alerts = append(alerts, same)
 	}
 	return alerts
 }
 
 func (a alert) title() string {
-	programs := variants.Group(a, func(f finding) model.FunctionID { return f.program.ID })
+	programs := lists.Group(a, func(f finding) model.FunctionID { return f.program.ID })
 	labels := lists.Map(programs, func(same []finding) string { return same[0].program.Label })
 	return fmt.Sprintf("%s in %s", a[0].Rule, phrase.List(labels, 2))
 }
@@ -96,7 +95,7 @@ const (
 // text tells all of an alert, since each stands alone. What matters most comes first, as the end may be cut.
 func (a alert) text(result *budget.Result, objects words.ShortPaths) string {
 	var lines []string
-	for i, same := range variants.Group(a, func(f finding) model.Rule { return f.Rule }) {
+	for i, same := range lists.Group(a, func(f finding) model.Rule { return f.Rule }) {
 		s := newStatement(same)
 		for _, alike := range s.wordings() {
 			f := alike[0]

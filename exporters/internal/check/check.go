@@ -10,7 +10,6 @@ import (
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
@@ -39,7 +38,7 @@ func hasBaseline(result *budget.Result) bool {
 
 // Summary gives the outcome of a check in one line.
 func Summary(result *budget.Result) string {
-	builds, compared := variants.Group(worstFirst(result), buildOf), hasBaseline(result)
+	builds, compared := lists.Group(worstFirst(result), buildOf), hasBaseline(result)
 	counts, fresh := map[budget.Status]int{}, 0
 	for _, cases := range builds {
 		counts[cases[0].Status]++
@@ -100,7 +99,7 @@ func casesText(result *budget.Result, wanted []budget.Case) string {
 		configurations = lists.AppendNew(configurations, c.Configuration)
 	}
 	if len(cases) == 0 || len(cases) != len(kernels)*len(arches)*len(configurations) {
-		alike := variants.Group(cases, func(c budget.Case) budget.Case {
+		alike := lists.Group(cases, func(c budget.Case) budget.Case {
 			c.Kernel = ""
 			return c
 		})

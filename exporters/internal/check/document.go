@@ -8,7 +8,6 @@ import (
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model/budget"
 	"github.com/bpfstack/bpfstack/model/phrase"
@@ -46,7 +45,7 @@ type view struct {
 func newView(result *budget.Result, options render.Options) *view {
 	v := &view{result: result, all: options.All, objects: objectPaths(result)}
 	v.Bounded = !options.All
-	for _, same := range variants.Group(worstFirst(result), func(p *budget.Program) build {
+	for _, same := range lists.Group(worstFirst(result), func(p *budget.Program) build {
 		if options.All {
 			return buildOf(p)
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/bpfstack/bpfstack/exporters/internal/cells"
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
@@ -170,7 +169,7 @@ func (v *view) addSection(e explanation, advised adviceGiven) {
 
 // addWarnings gives of a depth only the largest occupants and the best change, since a green run is read in passing.
 func (v *view) addWarnings(e explanation, advised adviceGiven) {
-	for _, part := range variants.Group(e.statements, isAboutFrames) {
+	for _, part := range lists.Group(e.statements, isAboutFrames) {
 		v.addStatements(explanation{e.worst, part}, false)
 		if !isAboutFrames(part[0]) {
 			continue

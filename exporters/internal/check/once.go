@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
 )
@@ -49,7 +49,7 @@ func tellOnce(programs []entries, explained func(*budget.Program) bool) (own [][
 		}
 	}
 	own = make([][]statement, len(programs))
-	for _, same := range variants.Group(told, func(f finding) gist { return gists[f] }) {
+	for _, same := range lists.Group(told, func(f finding) gist { return gists[f] }) {
 		own[owners[same[0]]] = append(own[owners[same[0]]], newStatement(same))
 	}
 	return own, untold

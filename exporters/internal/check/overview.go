@@ -9,7 +9,6 @@ import (
 	"github.com/bpfstack/bpfstack/exporters/internal/cells"
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
@@ -32,10 +31,10 @@ func (v *view) addTally() {
 	}
 	findings := worstFirst(v.result).findings()
 	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(a.rank(), b.rank()) })
-	for _, same := range variants.Group(findings, func(f finding) topic {
+	for _, same := range lists.Group(findings, func(f finding) topic {
 		return topic{rule: f.Rule, status: f.Status}
 	}) {
-		builds := variants.Group(same, func(f finding) build { return buildOf(f.program) })
+		builds := lists.Group(same, func(f finding) build { return buildOf(f.program) })
 		verb := "fails"
 		if same[0].Status == budget.Warn {
 			verb = "warns of"
@@ -57,7 +56,7 @@ func (v *view) addOverview(lastLine int) int {
 			rows = append(rows, v.overviewRows(program)...)
 		}
 		v.Table(v.overviewTable(rows))
-		hidden := variants.Group(slices.Concat(v.programs[shown:]...), buildOf)
+		hidden := lists.Group(slices.Concat(v.programs[shown:]...), buildOf)
 		troubled := lists.Count(hidden, func(cases []*budget.Program) bool { return cases[0].Status != budget.Pass })
 		if troubled > 0 {
 			v.leftOut(table.Warning, len(hidden), "program", fmt.Sprintf(", %d with findings", troubled))
@@ -70,7 +69,7 @@ func (v *view) addOverview(lastLine int) int {
 // overviewRows makes one row of the cases that give the same result for every variant.
 // In a large check, a program has rows only where it fares worst, and one that passes has one row for all.
 func (v *view) overviewRows(program entries) []overviewRow {
-	builds := len(variants.Group(program, buildOf))
+	builds := len(lists.Group(program, buildOf))
 	// Objects that each have one target of their own are variants like any others.
 	if v.large() && program[0].Status == budget.Pass || builds == len(program) && !v.all {
 		var cases []budget.Case
@@ -88,7 +87,7 @@ func (v *view) overviewRows(program entries) []overviewRow {
 		}), "")
 	}
 	var rows []overviewRow
-	for _, alike := range variants.Group(variants.Group(program, (*budget.Program).Case), outcome) {
+	for _, alike := range lists.Group(lists.Group(program, (*budget.Program).Case), outcome) {
 		if v.large() && alike[0][0].Status != program[0].Status {
 			break
 		}

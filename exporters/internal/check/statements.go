@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
@@ -75,7 +74,7 @@ func newStatement(findings []finding) statement {
 
 func (e entries) statements() []statement {
 	var statements []statement
-	for _, same := range variants.Group(e.findings(), finding.topic) {
+	for _, same := range lists.Group(e.findings(), finding.topic) {
 		statements = append(statements, newStatement(same))
 	}
 	return statements
@@ -83,7 +82,7 @@ func (e entries) statements() []statement {
 
 // wordings returns the findings of the worst build, in groups that read the same.
 func (s statement) wordings() [][]finding {
-	return variants.Group(s.cases, func(f finding) string { return f.Message + chainText(f.program, f.Finding, true) })
+	return lists.Group(s.cases, func(f finding) string { return f.Message + chainText(f.program, f.Finding, true) })
 }
 
 // text is the message with its evidence.
@@ -117,8 +116,8 @@ func (s statement) likewise(objects words.ShortPaths, subject *budget.Program, m
 		return ""
 	}
 	var programs []string
-	for _, same := range variants.Group(s.others, func(f finding) model.FunctionID { return f.program.ID }) {
-		builds := variants.Group(same, func(f finding) string { return f.program.Object })
+	for _, same := range lists.Group(s.others, func(f finding) model.FunctionID { return f.program.ID }) {
+		builds := lists.Group(same, func(f finding) string { return f.program.Object })
 		names := lists.Map(builds, func(cases []finding) string { return objects.Of(cases[0].program.Object) })
 		text := "in " + phrase.List(names, mostObjects)
 		if label := same[0].program.Label; subject == nil || label != subject.Label {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
@@ -32,7 +31,7 @@ func waiversFor(findings []finding) []waiver.Waiver {
 	}
 	wanted := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.Waiver == nil })
 	var entries []waiver.Waiver
-	for _, same := range variants.Group(wanted, func(f finding) key {
+	for _, same := range lists.Group(wanted, func(f finding) key {
 		k := key{*f.Waiver, f.Root.Position}
 		if k.File != "" && k.Variable != "" {
 			k.Function = ""

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -122,6 +122,6 @@ func listOccupants(function *model.Function) [][]listedOccupant {
 	slices.SortStableFunc(all, func(a, b listedOccupant) int {
 		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.ByteSize, a.ByteSize), cmp.Compare(a.Name, b.Name))
 	})
-	byOffset := variants.Group(all, func(o listedOccupant) model.Offset { return o.Offset })
+	byOffset := lists.Group(all, func(o listedOccupant) model.Offset { return o.Offset })
 	return append([][]listedOccupant{}, byOffset...)
 }

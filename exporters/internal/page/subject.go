@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/focus"
 )
@@ -116,7 +116,7 @@ func functionFamilies(objects []*object) []family {
 
 func families(ranked []*subject) []family {
 	var all []family
-	for _, group := range variants.Group(ranked, (*subject).id) {
+	for _, group := range lists.Group(ranked, (*subject).id) {
 		for i, s := range group {
 			s.namesakes, s.worst = len(group), i == 0
 		}

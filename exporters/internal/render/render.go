@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 )
 
 // Options adjust an export. A format ignores those that do not apply to it.
@@ -59,5 +59,5 @@ func Rows[T any, K comparable](items []T, options Options, key func(T) K) [][]T 
 	if options.All {
 		return slices.Collect(slices.Chunk(items, 1))
 	}
-	return variants.Group(items, key)
+	return lists.Group(items, key)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
@@ -34,7 +33,7 @@ func objectNotes(report *model.Report, names words.ShortPaths, most int) []strin
 		}
 	}
 	var texts []string
-	for _, same := range variants.Group(all, func(n note) string { return n.text }) {
+	for _, same := range lists.Group(all, func(n note) string { return n.text }) {
 		text := same[0].text
 		if len(same) < len(report.Objects) {
 			text = phrase.Join(lists.Map(same, func(n note) string { return n.object }), ", ", most) + ": " + text
@@ -52,7 +51,7 @@ func Caveats(report *model.Report) []string {
 		caveats = append(caveats,
 			"These are the figures of Linux "+words.TargetName(report)+".")
 	}
-	for _, same := range variants.Group(report.Objects, func(o model.Object) string {
+	for _, same := range lists.Group(report.Objects, func(o model.Object) string {
 		return settingsNote(o.Settings)
 	}) {
 		if note := settingsNote(same[0].Settings); note != "" {

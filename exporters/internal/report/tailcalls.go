@@ -8,7 +8,6 @@ import (
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
@@ -108,7 +107,7 @@ func (v *view) tailCallSites() []tailCallSite {
 			continue
 		}
 		for i := range function.TailCalls {
-			if call := &function.TailCalls[i]; i > 0 && variants.SameJump(call, &function.TailCalls[i-1]) {
+			if call := &function.TailCalls[i]; i > 0 && words.SameJump(call, &function.TailCalls[i-1]) {
 				sites[len(sites)-1].copies++
 			} else {
 				sites = append(sites, tailCallSite{function, call, 1})

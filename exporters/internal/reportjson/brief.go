@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
-	"github.com/bpfstack/bpfstack/exporters/internal/variants"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/verifier"
@@ -139,7 +138,7 @@ func shortenFunction(f *model.Function) {
 	sites := []model.TailCall{}
 	for _, site := range f.TailCalls {
 		site.Instruction, site.Position, site.Targets = 0, model.Position{}, orEmpty(site.Targets)
-		if !slices.ContainsFunc(sites, func(other model.TailCall) bool { return variants.SameJump(&site, &other) }) {
+		if !slices.ContainsFunc(sites, func(other model.TailCall) bool { return words.SameJump(&site, &other) }) {
 			sites = append(sites, site)
 		}
 	}

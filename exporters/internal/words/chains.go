@@ -80,3 +80,9 @@ func FoldCycle(run []string) []string {
 	}
 	return slices.Replace(distinct, first, last+1, "("+strings.Join(distinct[first:last+1], Arrow)+", repeated)")
 }
+
+// SameJump reports whether two sites would read the same, as the copies of an inlined one do.
+func SameJump(a, b *model.TailCall) bool {
+	return a.Position == b.Position && a.Map == b.Map && a.AnyIndex == b.AnyIndex &&
+		a.Unresolved == b.Unresolved && slices.Equal(a.Targets, b.Targets) && slices.Equal(a.Only, b.Only)
+}
