@@ -3,8 +3,9 @@ package code
 import (
 	"cmp"
 	"fmt"
-	"github.com/bpfstack/bpfstack/model/insn"
 	"slices"
+
+	"github.com/bpfstack/bpfstack/model/insn"
 )
 
 // cutFunctions divides all code into functions: by their symbols, at the calls within them, and around them.

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model/insn"
@@ -41,18 +42,17 @@ type Graph struct {
 	leaders indexSet
 }
 
-// AppendSuccessors appends the blocks that control can reach from the end of b.
-func (g *Graph) AppendSuccessors(to []BlockID, b *Block) []BlockID {
-	if b.Next != NoBlock {
-		to = append(to, b.Next)
+// Successors yields the blocks that control can reach from the end of one.
+func (g *Graph) Successors(id BlockID) iter.Seq[BlockID] {
+	return func(yield func(BlockID) bool) {
+		b := &g.Blocks[id]
+		if b.Next != NoBlock && !yield(b.Next) || b.Taken != NoBlock && !yield(b.Taken) {
+			return
+		}
+		if b.indirect {
+			slices.Values(g.TableTargets)(yield)
+		}
 	}
-	if b.Taken != NoBlock {
-		to = append(to, b.Taken)
-	}
-	if b.indirect {
-		to = append(to, g.TableTargets...)
-	}
-	return to
 }
 
 // BlockAt returns the block that holds an instruction.
@@ -153,8 +153,8 @@ func (f *Function) Graph() *Graph {
 }
 
 // successor returns the block's nth successor, which may be NoBlock, and whether there is an nth.
-func (g *Graph) successor(b *Block, n int32) (BlockID, bool) {
-	switch {
+func (g *Graph) successor(id BlockID, n int32) (BlockID, bool) {
+	switch b := &g.Blocks[id]; {
 	case n == 0:
 		return b.Taken, true
 	case n == 1:
@@ -173,7 +173,7 @@ func (g *Graph) sort() {
 	}
 	marks := make([]uint8, len(g.Blocks))
 	g.Order = make([]BlockID, 0, len(g.Blocks))
-	path := make([]visit, 0, 512)
+	var path []visit
 	for root := range BlockID(len(g.Blocks)) {
 		if marks[root] != unseen {
 			continue
@@ -182,7 +182,7 @@ func (g *Graph) sort() {
 		path = append(path, visit{block: root})
 		for len(path) > 0 {
 			top := &path[len(path)-1]
-			next, more := g.successor(&g.Blocks[top.block], top.next)
+			next, more := g.successor(top.block, top.next)
 			top.next++
 			switch {
 			case !more:
@@ -207,13 +207,10 @@ func (g *Graph) sort() {
 
 func (g *Graph) markLoops() {
 	earliestHead := int32(len(g.Blocks))
-	var successors []BlockID
 	for _, id := range slices.Backward(g.Order) {
-		b := &g.Blocks[id]
-		successors = g.AppendSuccessors(successors[:0], b)
-		for _, next := range successors {
+		for next := range g.Successors(id) {
 			earliestHead = min(earliestHead, g.Blocks[next].Rank)
 		}
-		b.InLoop = earliestHead <= b.Rank
+		g.Blocks[id].InLoop = earliestHead <= g.Blocks[id].Rank
 	}
 }

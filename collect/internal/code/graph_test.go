@@ -30,8 +30,8 @@ func assemble(instructions ...insn.Instruction) []byte {
 // describeBlocks writes each block as its instructions, its successors and its marks.
 func describeBlocks(g *Graph) []string {
 	var texts []string
-	for _, b := range g.Blocks {
-		text := fmt.Sprint(b.Start, "-", b.End, " ", g.AppendSuccessors(nil, &b))
+	for id, b := range g.Blocks {
+		text := fmt.Sprint(b.Start, "-", b.End, " ", slices.Collect(g.Successors(BlockID(id))))
 		if b.Root {
 			text += " root"
 		}
@@ -88,7 +88,7 @@ func TestGraph(t *testing.T) {
 					g.BlockAt(b.End-1) != BlockID(id) {
 					t.Errorf("block %d is not found by its rank or by its instructions", id)
 				}
-				for _, next := range g.AppendSuccessors(nil, &b) {
+				for next := range g.Successors(BlockID(id)) {
 					if after := g.Blocks[next]; after.Rank <= b.Rank && !after.LoopHead {
 						t.Errorf("block %d is ranked before block %d, which leads to it", next, id)
 					}

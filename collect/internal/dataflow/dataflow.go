@@ -40,16 +40,14 @@ type Problem struct {
 // It reports false if that takes more than a fixed amount of work.
 func (p *Problem) Solve() (Sets, bool) {
 	starts, carried, blocks := p.Spare.Reused(p.Graph, p.Facts), NewSet(p.Facts), p.Graph.Blocks
-	var successors []code.BlockID
 	transfer := func(id code.BlockID) {
 		carried.Subtract(p.Kill.Of(id))
 		carried.Unite(p.Gen.Of(id))
 	}
 	return starts, Settle(p.Graph, p.Direction, maxWork/max(len(carried), 1), func(id code.BlockID) (changedHead bool) {
-		successors = p.Graph.AppendSuccessors(successors[:0], &blocks[id])
 		if p.Direction == Backward {
 			clear(carried)
-			for _, next := range successors {
+			for next := range p.Graph.Successors(id) {
 				carried.Unite(starts.Of(next))
 			}
 			transfer(id)
@@ -57,7 +55,7 @@ func (p *Problem) Solve() (Sets, bool) {
 		}
 		copy(carried, starts.Of(id))
 		transfer(id)
-		for _, next := range successors {
+		for next := range p.Graph.Successors(id) {
 			changedHead = starts.Of(next).Unite(carried) && blocks[next].Rank <= blocks[id].Rank || changedHead
 		}
 		return changedHead

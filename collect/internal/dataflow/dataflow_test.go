@@ -40,7 +40,7 @@ func randomSet(set Set, facts int, random *rand.Rand) {
 
 // search answers for one fact and one block by walking paths: the fact holds if some path brings it.
 func search(p *Problem, fact int, block code.BlockID) bool {
-	successors := func(id code.BlockID) []code.BlockID { return p.Graph.AppendSuccessors(nil, &p.Graph.Blocks[id]) }
+	successors := func(id code.BlockID) []code.BlockID { return slices.Collect(p.Graph.Successors(id)) }
 	seen := map[code.BlockID]bool{}
 	var through, into func(code.BlockID) bool
 	through = func(id code.BlockID) bool {

@@ -26,15 +26,12 @@ func (e *Effect) Add(reads, replaces uint64) {
 // Live adds to each block's Reads what may be read after it, and that it does not replace. It is a [Backward] problem
 // in one word, which is several times as quick. If it takes too much work, every block reads all places.
 func Live(graph *code.Graph, effects []Effect) {
-	var successors []code.BlockID
 	solved := Settle(graph, Backward, maxWork, func(id code.BlockID) bool {
-		block, effect := &graph.Blocks[id], &effects[id]
-		before := effect.Reads
-		successors = graph.AppendSuccessors(successors[:0], block)
-		for _, next := range successors {
+		effect, before := &effects[id], effects[id].Reads
+		for next := range graph.Successors(id) {
 			effect.Reads |= effects[next].Reads &^ effect.Replaces
 		}
-		return block.LoopHead && effect.Reads != before
+		return graph.Blocks[id].LoopHead && effect.Reads != before
 	})
 	if !solved {
 		for i := range effects {

@@ -40,11 +40,9 @@ func shapeOf(function *code.Function) *shape {
 		s.gatherLoops()
 	}
 	entered := make([]bool, len(graph.Blocks))
-	var successors []code.BlockID
 	for position, id := range s.order {
 		s.blocks[id].position = int32(position)
-		successors = graph.AppendSuccessors(successors[:0], &graph.Blocks[id])
-		for _, next := range successors {
+		for next := range graph.Successors(id) {
 			s.blocks[next].joins, entered[next] = entered[next] || graph.Blocks[next].LoopHead, true
 		}
 	}
@@ -144,11 +142,9 @@ func (s *shape) gatherLoops() {
 func enclosingHeads(graph *code.Graph) []code.BlockID {
 	sources := make([][]code.BlockID, len(graph.Blocks))
 	heads, outermost := make([]code.BlockID, len(graph.Blocks)), make([]code.BlockID, len(graph.Blocks))
-	var successors []code.BlockID
 	for id := range code.BlockID(len(graph.Blocks)) {
 		heads[id], outermost[id] = code.NoBlock, id
-		successors = graph.AppendSuccessors(successors[:0], &graph.Blocks[id])
-		for _, next := range successors {
+		for next := range graph.Successors(id) {
 			if graph.Blocks[next].InLoop {
 				sources[next] = append(sources[next], id)
 			}

@@ -57,18 +57,19 @@ func (p *planner) decisiveTests(function int, s *sighting, g goals, matters func
 			sure[id] |= 1 << (56 + id%8)
 		}
 	}
-	isTest := func(t *flow.Trail) bool { return t.Test != 0 && t.Next && t.Taken && !t.Forks }
-	var successors []code.BlockID
+	isTest := func(id code.BlockID) bool {
+		t, b := &trail[id], &graph.Blocks[id]
+		return t.Test != 0 && t.Next && t.Taken && !t.Forks && b.Next != code.NoBlock && b.Taken != code.NoBlock
+	}
 	dataflow.Settle(graph, dataflow.Backward, math.MaxInt, func(id code.BlockID) (changedHead bool) {
 		block, passed := &graph.Blocks[id], &trail[id]
 		var reach marks
-		successors = graph.AppendSuccessors(successors[:0], block)
-		for _, next := range successors {
+		for next := range graph.Successors(id) {
 			if passed.Reached && (passed.Next == passed.Taken || passed.Next == (next == block.Next)) {
 				reach |= sure[next]
 			}
 		}
-		if isTest(passed) && len(successors) == 2 {
+		if isTest(id) {
 			reach = sure[block.Next] & sure[block.Taken]
 		}
 		changedHead = block.LoopHead && reach&^sure[id] != 0
@@ -77,9 +78,7 @@ func (p *planner) decisiveTests(function int, s *sighting, g goals, matters func
 	})
 	var tests []constants.Test
 	for _, id := range graph.Order {
-		b := &graph.Blocks[id]
-		if isTest(&trail[id]) && b.Next != code.NoBlock && b.Taken != code.NoBlock &&
-			(sure[b.Next]^sure[b.Taken])&^sure[0] != 0 {
+		if b := &graph.Blocks[id]; isTest(id) && (sure[b.Next]^sure[b.Taken])&^sure[0] != 0 {
 			tests = append(tests, s.Tests[trail[id].Test-1])
 		}
 	}

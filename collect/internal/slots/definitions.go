@@ -63,7 +63,7 @@ func (f *frame) blockFacts() []blockFacts {
 		for at := block.Start; at < block.End; at++ {
 			f.blocks[id].writes |= writtenBy(f.Function.Insn(at))
 		}
-		for _, next := range graph.AppendSuccessors(nil, &block) {
+		for next := range graph.Successors(code.BlockID(id)) {
 			f.blocks[next].predecessors = append(f.blocks[next].predecessors, code.BlockID(id))
 		}
 	}

@@ -107,8 +107,7 @@ func newWebBuilder(f *frame, l *liveness) *webBuilder {
 		entries: make([][]node, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
 	}
 	for i := range l.graph.Blocks {
-		w.successors = l.graph.AppendSuccessors(w.successors[:0], &l.graph.Blocks[i])
-		for _, next := range w.successors {
+		for next := range l.graph.Successors(code.BlockID(i)) {
 			w.waiting[next]++
 		}
 	}
@@ -208,7 +207,7 @@ func (w *webBuilder) isOnlyFallenInto(id code.BlockID) bool {
 func (w *webBuilder) reopen(id code.BlockID, block *code.Block) {
 	copy(w.brought, w.held.Of(id))
 	w.brought.Unite(w.writes.Of(id))
-	w.successors = w.graph.AppendSuccessors(w.successors[:0], block)
+	w.successors = slices.AppendSeq(w.successors[:0], w.graph.Successors(id))
 	if len(w.successors) > 0 {
 		copy(w.kept, w.held.Of(w.successors[0]))
 		w.kept.Intersect(w.brought)

@@ -116,7 +116,7 @@ func readsAhead(graph *code.Graph, uses map[code.Index]flow.Use, from code.Index
 		ahead := []code.Index{at + 1}
 		if at+1 == block.End {
 			ahead = nil
-			for _, next := range graph.AppendSuccessors(nil, block) {
+			for next := range graph.Successors(code.BlockID(at / blockLength)) {
 				ahead = append(ahead, graph.Blocks[next].Start)
 			}
 		}
