@@ -64,8 +64,12 @@ func Caveats(report *model.Report) []string {
 		}
 	}
 	v := view{selection: selectFrom(report, render.Options{}), report: report, items: render.MostItems}
+	// Unlike a short text, folded stacks have every object in detail, so all findings are told by their cause.
+	for i := range report.Objects {
+		v.detailed[&report.Objects[i]] = true
+	}
 	left := 0
-	for _, reason := range v.reasons {
+	for _, reason := range v.reasonsOf(render.Options{}) {
 		switch {
 		case reason.kind == unknownReason, reason.kind == violationReason && reason.violation.Excess > 0:
 			// The stacks show these.
