@@ -55,7 +55,7 @@ func (s *Set) choose(query Query) ([]*Type, error) {
 	}
 	seen := map[uint64]bool{}
 	return slices.DeleteFunc(candidates, func(t *Type) bool {
-		if !strings.HasPrefix(t.Name, query.Prefix) || query.Unions && t.underlying().Kind != Union ||
+		if !strings.HasPrefix(t.Name, query.Prefix) || query.Unions && t.Underlying().Kind != Union ||
 			onStack != nil && !onStack[t] {
 			return true
 		}
@@ -140,9 +140,9 @@ func (s *Set) onStack(object *model.Object) map[*Type]bool {
 		if t.Name == "" {
 			continue
 		}
-		element := t.underlying()
+		element := t.Underlying()
 		for element.Kind == Array {
-			element = element.Target.underlying()
+			element = element.Target.Underlying()
 		}
 		// C++ and Rust spell a struct without its keyword.
 		for _, title := range []string{t.Title(), t.Name} {

@@ -176,7 +176,7 @@ func (t *Type) reordered() *Type {
 		if m.Inherited || m.Type.Unsized {
 			return t
 		}
-		align := max(m.Type.Align, m.Type.underlying().AlignAttribute())
+		align := max(m.Type.Align, m.Type.Underlying().AlignAttribute())
 		if t.Packed {
 			align = 1
 		}

@@ -70,7 +70,7 @@ type Entry struct {
 // Defined returns the type whose body a layout of the entry shows: the entry's own, or that of the
 // unnamed struct, union or enum to which a typedef gives its name. With expand, it may have a name.
 func (e *Entry) Defined(expand bool) *Type {
-	if underlying := e.Type.underlying(); expand && underlying.hasBody() {
+	if underlying := e.Type.Underlying(); expand && underlying.hasBody() {
 		return underlying
 	}
 	return defined(e.Type)
@@ -151,7 +151,7 @@ func layouts(types []*Type, query Query) ([]Entry, error) {
 func counted(types []*Type, count func(*Type) int) []Entry {
 	var entries []Entry
 	for _, t := range types {
-		entries = append(entries, Entry{Type: t, Count: count(t.underlying())})
+		entries = append(entries, Entry{Type: t, Count: count(t.Underlying())})
 	}
 	return entries
 }
@@ -199,7 +199,7 @@ func (s *Set) users(types []*Type, query Query) ([]Entry, error) {
 	}
 	var entries []Entry
 	for _, t := range types {
-		for _, m := range t.underlying().Members {
+		for _, m := range t.Underlying().Members {
 			if query.Question == Containers && subject.matches(m.Type) {
 				entries = append(entries, Entry{Type: t})
 				break
@@ -223,7 +223,7 @@ func fingerprint(t *Type) uint64 {
 	}
 	var hash maphash.Hash
 	hash.SetSeed(fingerprintSeed)
-	for _, part := range []*Type{t, t.underlying()} {
+	for _, part := range []*Type{t, t.Underlying()} {
 		maphash.WriteComparable(&hash, shape{part.Kind, part.Name, int64(part.Size), part.Count})
 	}
 	for _, m := range defined(t).Members {

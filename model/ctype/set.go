@@ -34,8 +34,8 @@ type Set struct {
 	functions []*Type
 }
 
-// NewSet checks and completes types, which must hold every node of the graph, in the order in which
-// they are to be listed. Functions holds the type of each function that the file defines.
+// NewSet checks and completes types, which are listed in this order. What they only point to needs no
+// more than its spelling. Functions holds the type of each function that the file defines.
 func NewSet(source Source, types, functions []*Type) (*Set, error) {
 	set := &Set{source: source, types: types, functions: functions}
 	for _, t := range types {

@@ -30,6 +30,9 @@ func (t *Type) Declare(expand bool) Declaration {
 		switch {
 		case t.Kind == Typedef && expand && !d.Indirect:
 			d.Typedefs = append(d.Typedefs, t.Name)
+		case t.IsNamed() || t.Target == nil:
+			d.Qualifiers, d.Core = pending, t
+			return d
 		case t.Kind == Qualifier:
 			if !strings.Contains(pending, t.Name) {
 				pending += t.Name + " "
@@ -44,9 +47,6 @@ func (t *Type) Declare(expand bool) Declaration {
 			d.bracket()
 			d.Close += "(" + t.parameterList() + ")"
 			d.Indirect, pending = true, ""
-		default:
-			d.Qualifiers, d.Core = pending, t
-			return d
 		}
 	}
 }
@@ -83,6 +83,8 @@ func (d *Declaration) Specifier() string { return d.Qualifiers + d.Core.Title() 
 // Title returns the name of t with its keyword, such as "struct flow", "u32" or "union {...}".
 func (t *Type) Title() string {
 	switch {
+	case t.Label != "":
+		return t.Label
 	case !t.HasMembers() && t.Kind != Enum:
 		return t.Name
 	case t.Name == "":
@@ -127,8 +129,7 @@ type weight struct {
 func (s scale) weigh(t *Type, expand, open bool, depth int) (weight, error) {
 	const perNode, perLine = 8, 96
 	total := weight{bytes: int64(len(t.Name)) + perNode}
-	named := t.Kind == Base || t.Kind == Typedef || t.Name != "" && (t.HasMembers() || t.Kind == Enum)
-	if named && !expand && !open {
+	if t.IsNamed() && !expand && !open {
 		return total, nil
 	}
 	known, ok := s[scaleKey{t, expand}]

@@ -45,6 +45,8 @@ func (b Bits) Bytes() model.Bytes { return model.Bytes(b / 8) }
 type Type struct {
 	Kind Kind
 	Name string
+	// Label, if set, is written in place of all that C would spell.
+	Label string
 	// Size is left to [NewSet] for a typedef, a qualifier and an array.
 	Size model.Bytes
 	// ForcedAlign is the value of an aligned attribute, or zero.
@@ -91,6 +93,8 @@ type Member struct {
 	Start Bits
 	// BitSize is zero unless the member is a bit field.
 	BitSize Bits
+	// PlacedByUnit marks a bit field whose stated offset is that of its storage unit, as before DWARF 4.
+	PlacedByUnit bool
 	// ForcedAlign is the value of an aligned attribute, or zero.
 	ForcedAlign model.Bytes
 	// Inherited marks a C++ base class.
@@ -121,11 +125,16 @@ func (e Enumerator) Decimal() string {
 // HasMembers reports whether t is a struct or a union.
 func (t *Type) HasMembers() bool { return t.Kind == Struct || t.Kind == Union }
 
+// IsNamed reports whether the spelling of t is its name, whatever it is made of.
+func (t *Type) IsNamed() bool {
+	return t.Label != "" || t.Kind == Base || t.Kind == Typedef || t.Name != "" && (t.HasMembers() || t.Kind == Enum)
+}
+
 // hasBody reports whether t is a struct, union or enum that is defined.
 func (t *Type) hasBody() bool { return (t.HasMembers() || t.Kind == Enum) && !t.Incomplete }
 
-// underlying returns t without its typedefs and qualifiers.
-func (t *Type) underlying() *Type {
+// Underlying returns t without its typedefs and qualifiers.
+func (t *Type) Underlying() *Type {
 	for t.Kind == Typedef || t.Kind == Qualifier {
 		t = t.Target
 	}

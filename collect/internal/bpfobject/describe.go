@@ -45,7 +45,6 @@ func (d *description) layoutID(layout *debuginfo.Layout) model.LayoutID {
 // describer adds slots and source positions to the functions of one object.
 type describer struct {
 	*builder
-	btfTypes   *debuginfo.BTFTypes
 	source     *debuginfo.Source
 	debugFiles *DebugFiles
 	patched    func() map[btfinfo.Site]bool
@@ -57,10 +56,7 @@ type describer struct {
 func (b *builder) describe(found *plan.Findings) {
 	debugFiles := cmp.Or(b.options.DebugFiles, &DebugFiles{})
 	source, damage := debuginfo.Open(b.file, b.types)
-	d := describer{
-		b, debuginfo.NewBTFTypes(b.types), source, debugFiles,
-		sync.OnceValue(b.types.Patched), map[model.FunctionID][]place{},
-	}
+	d := describer{b, source, debugFiles, sync.OnceValue(b.types.Patched), map[model.FunctionID][]place{}}
 	for _, program := range b.object.Programs {
 		for i, fault := range program.Faults {
 			d.await(fault.Function, fault.Instruction, &program.Faults[i].Position)

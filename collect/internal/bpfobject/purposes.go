@@ -63,14 +63,14 @@ func (d *describer) purposeFor(o *model.Occupant, feed model.Feed) (model.Purpos
 	switch isRecord := buffer.Role == helper.RingRecord || buffer.Role == helper.PerfRecord; {
 	case feed.Uncertain:
 	case buffer.Size.OfKey && definition.KeySize == int64(o.Size):
-		return model.Purpose{Role: model.PurposeKey, Of: feed.Map}, d.btfTypes.Of(d.types.KeyType(feed.Map))
+		return model.Purpose{Role: model.PurposeKey, Of: feed.Map}, d.source.BTFType(d.types.KeyType(feed.Map))
 	case buffer.Size.OfValue && definition.ValueSize == int64(o.Size):
-		return model.Purpose{Role: model.PurposeValue, Of: feed.Map}, d.btfTypes.Of(d.types.ValueType(feed.Map))
+		return model.Purpose{Role: model.PurposeValue, Of: feed.Map}, d.source.BTFType(d.types.ValueType(feed.Map))
 	case isRecord && feed.Map != "" && o.SizeBound == "":
 		return model.Purpose{Role: model.PurposeRecord, Of: feed.Map}, nil
 	case feed.Map == "":
 		name, target := d.types.StructParameter(feed.Callee, feed.Argument)
-		if known := d.btfTypes.Of(target); known != nil && known.Size == o.Size {
+		if known := d.source.BTFType(target); known != nil && known.Size == o.Size {
 			name = cmp.Or(name, strconv.Itoa(feed.Argument))
 			return model.Purpose{Role: model.PurposeArgument, Of: feed.Callee, Parameter: name}, known
 		}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/ctype"
 )
@@ -34,18 +33,7 @@ type Layout struct {
 func (t *typeTable) addLayout(source *ctype.Type, result *Type) error {
 	layout := &Layout{Layout: source.Layout(), unnamed: source.Name == ""}
 	layout.Name, layout.Size, layout.Align = result.Name, result.Size, result.Align
-	if offset, ok := t.speller.EntryOf(source); ok {
-		err := t.dwarf.Visit(offset, func(entry *dwarf.Entry) error {
-			layout.Position = declaredAt(entry)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		layout.Kernel = isKernelHeader(layout.File)
-	} else if t.isKernel != nil {
-		layout.Kernel = t.isKernel(source.Name)
-	}
+	layout.Position, layout.Kernel = t.home(source)
 	layout.MemberTypes = make([]*Type, len(source.Members))
 	for i := range source.Members {
 		memberType, err := t.convert(source.Members[i].Type)

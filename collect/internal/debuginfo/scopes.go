@@ -173,14 +173,14 @@ func (r *scopeReader) readVariable(entry *dwarf.Entry, scope ScopeID) error {
 }
 
 func (s *Source) inlinedCall(offset dwarf.Offset) (call model.InlinedCall) {
-	_ = s.dwarf.Visit(offset, func(entry *dwarf.Entry) error {
-		call.Position = positionOf(entry, std.AttrCallFile, std.AttrCallLine, std.AttrCallColumn)
-		callee, err := s.declaration(entry, 0)
-		if err == nil {
-			call.Function = callee.Name
-		}
-		return err
-	})
+	entry, err := s.dwarf.EntryAt(offset)
+	if err != nil {
+		return call
+	}
+	call.Position = positionOf(entry, std.AttrCallFile, std.AttrCallLine, std.AttrCallColumn)
+	if callee, err := s.declaration(entry, 0); err == nil {
+		call.Function = callee.Name
+	}
 	return call
 }
 
@@ -212,8 +212,9 @@ func (s *Source) declaration(entry *dwarf.Entry, depth int) (*Declaration, error
 			}
 		}
 	}
+	align, _ := entry.Uint(std.AttrAlignment)
 	d := Declaration{
-		Name: entry.String(std.AttrName), Position: declaredAt(entry), Align: bytesOf(entry, std.AttrAlignment),
+		Name: entry.String(std.AttrName), Position: declaredAt(entry), Align: model.Bytes(min(align, MaxOffset)),
 	}
 	if d.Position.Line == 0 {
 		d.Position = inherited.Position
@@ -222,8 +223,9 @@ func (s *Source) declaration(entry *dwarf.Entry, depth int) (*Declaration, error
 		return &d, nil
 	}
 	var err error
-	d.TypeID = typeOf(entry)
-	d.Type, err = s.types.of(entry)
+	offset, _ := entry.Reference(std.AttrType)
+	d.TypeID = TypeID(offset)
+	d.Type, err = s.types.of(d.TypeID)
 	return &d, err
 }
 
@@ -237,11 +239,11 @@ func (s *Source) origin(offset dwarf.Offset, depth int) (*Declaration, error) {
 	if depth > maxNesting {
 		return nil, errTooDeep
 	}
-	d = &unnamed
-	err := s.dwarf.Visit(offset, func(entry *dwarf.Entry) (err error) {
-		d, err = s.declaration(entry, depth)
-		return err
-	})
+	entry, err := s.dwarf.EntryAt(offset)
+	if err != nil {
+		return nil, err
+	}
+	d, err = s.declaration(entry, depth)
 	if err == nil {
 		s.originsLock.Lock()
 		defer s.originsLock.Unlock()

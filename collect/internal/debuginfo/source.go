@@ -12,6 +12,7 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
+	"github.com/bpfstack/bpfstack/collect/internal/typeinfo"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -41,8 +42,11 @@ type Source struct {
 	frameSizes  map[dwarf.Address]model.Bytes
 	btfLines    *btfinfo.Lines
 	dwarfRows   func() ([]dwarfRow, error)
-	types       typeTable
-	outlines    outlines
+	types       *typeTable
+	btfTypes    func() *typeTable
+	// parts is a graph of its own, so that damage behind a pointer costs no variable its type.
+	parts     *typeinfo.Graph
+	partsLock sync.Mutex
 	// origins holds the declarations that others are instances of.
 	origins     map[dwarf.Offset]*Declaration
 	originsLock sync.RWMutex
@@ -51,7 +55,7 @@ type Source struct {
 // Open indexes a file's debug info. With an error, the source still has what was not damaged.
 func Open(file *elffile.File, types *btfinfo.Info) (*Source, error) {
 	s := &Source{subprograms: map[dwarf.Address]dwarf.Offset{}, origins: map[dwarf.Offset]*Declaration{}}
-	s.outlines.known = map[TypeID]*outline{0: {}}
+	s.btfTypes = sync.OnceValue(func() *typeTable { return newBTFTable(types) })
 	s.dwarfRows = sync.OnceValues(s.readRows)
 	var linesErr, sizesErr error
 	s.btfLines, linesErr = types.LoadLines()
@@ -75,7 +79,7 @@ func (s *Source) indexDWARF(file *elffile.File) error {
 	if data == nil || len(data.Units) == 0 {
 		return err
 	}
-	s.dwarf, s.types.dwarf, s.outlines.dwarf = data, data, data
+	s.dwarf, s.types, s.parts = data, newDWARFTable(data), typeinfo.OfVariables(data)
 	for _, unit := range data.Units {
 		level := LinesOnly
 		if unit.Split {

@@ -1,7 +1,6 @@
 package debuginfo
 
 import (
-	std "debug/dwarf"
 	"sync"
 
 	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
@@ -22,52 +21,55 @@ type Type struct {
 	Layout *Layout
 }
 
-// typeTable sums up the types that [typeinfo.OnDemand] reads, each once.
-type typeTable struct {
-	dwarf *dwarf.Data
+// TypeID is the entry of a type, or 0 for void.
+type TypeID = typeinfo.Key
 
-	lock   sync.Mutex
-	reader *typeinfo.OnDemand
-	// speller is the reader, unless the types are from BTF. isKernel then stands in for the files that declare them.
-	speller  speller
-	isKernel func(name string) bool
-	types    map[*ctype.Type]*Type
+// typeTable sums up the types of a graph, each once. It is safe for concurrent use.
+type typeTable struct {
+	lock  sync.Mutex
+	graph *typeinfo.Graph
+	home  homeFinder
+	types map[*ctype.Type]*Type
 }
 
-type speller interface {
-	Spell(t *ctype.Type) (string, error)
-	EntryOf(t *ctype.Type) (dwarf.Offset, bool)
+// homeFinder returns where a struct or union is declared, and whether it is the kernel's.
+type homeFinder func(*ctype.Type) (position model.Position, isKernel bool)
+
+func newTypeTable(graph *typeinfo.Graph, home homeFinder) *typeTable {
+	return &typeTable{graph: graph, home: home, types: map[*ctype.Type]*Type{}}
+}
+
+func newDWARFTable(data *dwarf.Data) *typeTable {
+	graph := typeinfo.OfVariables(data)
+	return newTypeTable(graph, func(t *ctype.Type) (model.Position, bool) {
+		entry, err := data.EntryAt(dwarf.Offset(graph.KeyOf(t)))
+		if err != nil {
+			return model.Position{}, false // The graph has made this type up.
+		}
+		position := declaredAt(entry)
+		return position, isKernelHeader(position.File)
+	})
 }
 
 // maxTypeName cuts the spelling of a type short.
 const maxTypeName = 512
 
-func bytesOf(entry *dwarf.Entry, attr std.Attr) model.Bytes {
-	n, _ := entry.Uint(attr)
-	return model.Bytes(min(n, MaxOffset))
-}
-
-// of returns the type of a variable.
-func (t *typeTable) of(entry *dwarf.Entry) (*Type, error) {
+func (t *typeTable) of(id TypeID) (*Type, error) {
 	t.lock.Lock()
 	defer t.lock.Unlock()
-	if t.reader == nil {
-		t.reader, t.types = typeinfo.NewOnDemand(t.dwarf), map[*ctype.Type]*Type{}
-		t.speller = t.reader
-	}
-	source, err := t.reader.Of(entry)
+	source, err := t.graph.Read(id)
 	if err != nil {
 		return nil, err
 	}
 	return t.convert(source)
 }
 
-// convert recurses freely, since the reader has bounded how deeply types hold each other.
+// convert recurses freely, since the graph has bounded how deeply types hold each other.
 func (t *typeTable) convert(source *ctype.Type) (*Type, error) {
 	if known := t.types[source]; known != nil {
 		return known, nil
 	}
-	name, err := t.speller.Spell(source)
+	name, err := t.graph.Spell(source)
 	if err != nil {
 		return nil, err
 	}

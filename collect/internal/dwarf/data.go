@@ -115,11 +115,9 @@ func (d *Data) ReaderAt(offset Offset) *Reader {
 	return d.Units[i].seek(r, offset)
 }
 
-// Visit reads the one entry at offset, which is valid only within visit.
-func (d *Data) Visit(offset Offset, visit func(*Entry) error) error {
+// EntryAt reads the one entry at offset.
+func (d *Data) EntryAt(offset Offset) (*Entry, error) {
 	r := d.ReaderAt(offset)
-	if entry := r.Next(); entry != nil {
-		return visit(entry)
-	}
-	return r.Err()
+	entry := r.Next()
+	return entry, r.Err()
 }

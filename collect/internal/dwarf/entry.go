@@ -3,7 +3,6 @@ package dwarf
 import (
 	"debug/dwarf"
 	"fmt"
-	"iter"
 )
 
 // Entry is a debugging information entry. One with Tag 0 ends a list of children.
@@ -75,18 +74,6 @@ func (r *Reader) SkipChildren() {
 		}
 	}
 	r.entry.Children = false
-}
-
-// Children yields the children of the entry that was returned last, without their own. That entry is overwritten.
-func (r *Reader) Children(parent *Entry) iter.Seq[*Entry] {
-	return func(yield func(*Entry) bool) {
-		if !parent.Children {
-			return
-		}
-		for child := r.Next(); child != nil && child.Tag != 0 && yield(child); child = r.Next() {
-			r.SkipChildren()
-		}
-	}
 }
 
 // start reads an entry's code. It returns nil at the end of a list of children, or on an error.

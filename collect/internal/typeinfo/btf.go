@@ -1,12 +1,8 @@
 package typeinfo
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-
-	"github.com/cilium/ebpf/btf"
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/ctype"
@@ -16,137 +12,176 @@ import (
 func IsBTF(data []byte) bool { return btfOrder(data) != nil }
 
 // FromBTF reads raw BTF. Base is nil, or the BTF that data extends.
-func FromBTF(data, base []byte, selection Selection) (*ctype.Set, error) {
-	set, err := readBTF(data, base, selection)
+func FromBTF(data, base []byte, selection Selection) (set *ctype.Set, err error) {
+	r, err := newBTFReader(data, base)
+	if err == nil {
+		set, err = r.readSelected(selection)
+	}
 	if err != nil && !errors.Is(err, ErrSplit) {
 		err = fmt.Errorf("cannot read its BTF: %w", err)
 	}
 	return set, err
 }
 
-type btfReader struct {
-	*graph[btf.Type]
-	pointerSize model.Bytes
+// OfBTF returns a graph of the types in raw BTF that has read none yet.
+func OfBTF(data []byte) (*Graph, error) {
+	r, err := newBTFReader(data, nil)
+	if err != nil {
+		return nil, err
+	}
+	return r.Graph, nil
 }
 
-func readBTF(data, base []byte, selection Selection) (*ctype.Set, error) {
-	var whole, part btfIndex
-	err := whole.add(data)
+type btfReader struct {
+	*Graph
+	btfIndex
+	pointerSize model.Bytes
+	// current is the type that is being read, and damage what is wrong with a name or a reference of it.
+	current Key
+	damage  error
+}
+
+func newBTFReader(data, base []byte) (*btfReader, error) {
+	r := &btfReader{pointerSize: 8}
+	r.Graph = newGraph(ctype.BTF, r.fill)
+	err := r.add(data)
 	if errors.Is(err, ErrSplit) && base != nil {
-		if err := whole.add(base); err != nil {
+		if err := r.add(base); err != nil {
 			return nil, fmt.Errorf("its base: %w", err)
 		}
-		err = whole.add(data)
+		err = r.add(data)
 	}
 	if err != nil {
 		return nil, err
 	}
-	excerpt, err := whole.excerpt(whole.selected(selection))
-	if err != nil {
-		return nil, err
-	}
-	spec, err := btf.LoadSplitSpecFromReader(bytes.NewReader(excerpt), nil)
-	err = cmp.Or(err, part.add(excerpt))
-	if err != nil {
-		return nil, err
-	}
-	r := &btfReader{graph: newGraph[btf.Type](), pointerSize: whole.pointerSize()}
-	decoded := make([]bool, part.last()+1)
-	for _, id := range part.selected(selection) {
-		if !part.chainFits(id, 1, decoded) {
-			return nil, fmt.Errorf("%.100q starts a chain of more than %d types", part.name(id), maxChain)
-		}
-		t, err := spec.TypeByID(id)
-		if err != nil {
-			return nil, fmt.Errorf("%.100q: %w", part.name(id), err)
-		}
-		if function, ok := t.(*btf.Func); ok {
-			r.functions = append(r.functions, r.node(function.Type))
-		} else {
-			r.node(t)
+	// The size of a pointer is not in BTF, but on Linux it is that of a long.
+	for id := Key(1); id <= r.last(); id++ {
+		if t := r.record(id); t.kind == kindInt && t.sizeOrType == 4 &&
+			(r.name(t.name) == "long unsigned int" || r.name(t.name) == "unsigned long") {
+			r.pointerSize = 4
 		}
 	}
-	return r.complete(ctype.BTF, r.fill)
+	return r, nil
+}
+
+func (r *btfReader) readSelected(selection Selection) (*ctype.Set, error) {
+	var roots, functions []*ctype.Type
+	for id := Key(1); id <= r.last() && r.damage == nil; id++ {
+		r.current = id
+		switch t := r.record(id); t.kind {
+		case kindInt, kindFloat, kindStruct, kindUnion, kindEnum, kindEnum64, kindForward, kindTypedef:
+			if selection.wants(r.name(t.name)) {
+				roots = append(roots, r.node(id))
+			}
+		case kindFunc:
+			if selection.Functions {
+				functions = append(functions, r.refer(t.sizeOrType))
+			}
+		}
+	}
+	if r.damage != nil {
+		return nil, r.damage
+	}
+	return r.read(roots, functions)
 }
 
 // refer looks through type tags, such as __user, which say nothing of a layout.
-func (r *btfReader) refer(t btf.Type) *ctype.Type {
+func (r *btfReader) refer(id uint32) *ctype.Type {
 	const maxTags = 64
-	for range maxTags {
-		tag, ok := t.(*btf.TypeTag)
-		if !ok {
+	for tags := 0; id != 0; tags++ {
+		if Key(id) > r.last() {
+			r.damage = fmt.Errorf("type %d refers to type %d, but the last is %d", r.current, id, r.last())
+			return r.node(0)
+		}
+		tag := r.record(Key(id))
+		if tag.kind != kindTypeTag || tags == maxTags {
 			break
 		}
-		t = tag.Type
+		id = tag.sizeOrType
 	}
-	return r.node(t)
+	return r.node(Key(id))
 }
 
-func (r *btfReader) fill(source btf.Type, t *ctype.Type) error {
-	derive := func(kind ctype.Kind, name string, target btf.Type) {
-		t.Kind, t.Name, t.Target = kind, name, r.refer(target)
+func (r *btfReader) checkedName(offset uint32) string {
+	name := r.name(offset)
+	if !r.startsName(offset) {
+		r.damage = fmt.Errorf("type %d has a name at %d, where none starts", r.current, offset)
+	} else if len(name) > maxName {
+		r.damage = fmt.Errorf("type %d has a name of more than %d bytes", r.current, maxName)
 	}
-	switch source := source.(type) {
-	case *btf.Void:
-		*t = *r.void
-	case *btf.Int:
-		t.Kind, t.Name, t.Size = ctype.Base, source.Name, model.Bytes(source.Size)
-	case *btf.Float:
-		t.Kind, t.Name, t.Size = ctype.Base, source.Name, model.Bytes(source.Size)
-	case *btf.Struct:
-		t.Kind, t.Name, t.Size, t.Members = ctype.Struct, source.Name, model.Bytes(source.Size),
-			r.members(source.Members)
-	case *btf.Union:
-		t.Kind, t.Name, t.Size, t.Members = ctype.Union, source.Name, model.Bytes(source.Size),
-			r.members(source.Members)
-	case *btf.Fwd:
-		t.Kind, t.Name, t.Incomplete = ctype.Struct, source.Name, true
-		if source.Kind == btf.FwdUnion {
-			t.Kind = ctype.Union
+	return name
+}
+
+var btfQualifiers = map[btfKind]string{kindConst: "const", kindVolatile: "volatile", kindRestrict: "restrict"}
+
+func (r *btfReader) fill(id Key, t *ctype.Type) error {
+	if id > r.last() {
+		return fmt.Errorf("there is no type %d", id)
+	}
+	r.current, r.damage = id, nil
+	source := r.record(id)
+	name, size := r.checkedName(source.name), model.Bytes(source.sizeOrType)
+	switch source.kind {
+	case kindInt, kindFloat:
+		*t = ctype.Type{Kind: ctype.Base, Name: name, Size: size}
+	case kindStruct, kindUnion:
+		*t = ctype.Type{Kind: structOrUnion(source.kind == kindUnion), Name: name, Size: size}
+		for item := range source.eachItem() {
+			t.Members = append(t.Members, r.member(item, source.flagged))
 		}
-	case *btf.Enum:
-		t.Kind, t.Name, t.Size, t.Incomplete = ctype.Enum, source.Name, model.Bytes(source.Size),
-			len(source.Values) == 0
-		for _, value := range source.Values {
-			t.Enumerators = append(t.Enumerators, ctype.Enumerator{
-				Name: value.Name, Value: value.Value, Signed: source.Signed,
-			})
+	case kindForward:
+		*t = ctype.Type{Kind: structOrUnion(source.flagged), Name: name, Incomplete: true}
+	case kindEnum, kindEnum64:
+		*t = ctype.Type{Kind: ctype.Enum, Name: name, Size: size, Incomplete: source.items == 0}
+		for item := range source.eachItem() {
+			t.Enumerators = append(t.Enumerators, r.enumerator(item, source))
 		}
-	case *btf.Typedef:
-		derive(ctype.Typedef, source.Name, source.Type)
-	case *btf.Const:
-		derive(ctype.Qualifier, "const", source.Type)
-	case *btf.Volatile:
-		derive(ctype.Qualifier, "volatile", source.Type)
-	case *btf.Restrict:
-		derive(ctype.Qualifier, "restrict", source.Type)
-	case *btf.Pointer:
-		derive(ctype.Pointer, "*", source.Target)
-		t.Size = r.pointerSize
-	case *btf.Array:
-		derive(ctype.Array, "", source.Type)
-		t.Count = int64(source.Nelems)
-	case *btf.FuncProto:
-		derive(ctype.Function, "", source.Return)
-		for _, parameter := range source.Params {
-			if _, isVoid := parameter.Type.(*btf.Void); isVoid {
+	case kindTypedef:
+		*t = ctype.Type{Kind: ctype.Typedef, Name: name, Target: r.refer(source.sizeOrType)}
+	case kindConst, kindVolatile, kindRestrict:
+		*t = ctype.Type{Kind: ctype.Qualifier, Name: btfQualifiers[source.kind], Target: r.refer(source.sizeOrType)}
+	case kindPointer:
+		*t = ctype.Type{Kind: ctype.Pointer, Name: "*", Size: r.pointerSize, Target: r.refer(source.sizeOrType)}
+	case kindArray:
+		element, length := r.word(source.rest, 0), r.word(source.rest, 2)
+		*t = ctype.Type{Kind: ctype.Array, Target: r.refer(element), Count: int64(length)}
+	case kindFuncProto:
+		*t = ctype.Type{Kind: ctype.Function, Target: r.refer(source.sizeOrType)}
+		for item := range source.eachItem() {
+			if parameter := r.word(item, 1); parameter == 0 {
 				t.Variadic = true
 			} else {
-				t.Parameters = append(t.Parameters, r.refer(parameter.Type))
+				t.Parameters = append(t.Parameters, r.refer(parameter))
 			}
 		}
 	default:
 		return errors.New("a variable, a function or an endless run of tags is used as a type")
 	}
-	return nil
+	return r.damage
 }
 
-func (r *btfReader) members(source []btf.Member) []ctype.Member {
-	members := make([]ctype.Member, len(source))
-	for i, m := range source {
-		members[i] = ctype.Member{
-			Name: m.Name, Type: r.refer(m.Type), Start: ctype.Bits(m.Offset), BitSize: ctype.Bits(m.BitfieldSize),
+func (r *btfReader) member(item []byte, hasBitFields bool) ctype.Member {
+	id, offset := r.word(item, 1), ctype.Bits(r.word(item, 2))
+	m := ctype.Member{Name: r.checkedName(r.word(item, 0)), Type: r.refer(id), Start: offset}
+	if hasBitFields {
+		m.Start, m.BitSize = offset&0xffffff, offset>>24
+	} else if id != 0 && r.damage == nil && r.record(Key(id)).kind == kindInt {
+		// Older BTF gives a bit field an integer type of its own.
+		integer := r.record(Key(id))
+		encoding := ctype.Bits(r.word(integer.rest, 0))
+		if skipped, width := encoding>>16&0xff, encoding&0xff; skipped > 0 || uint32(width/8) != integer.sizeOrType {
+			m.Start, m.BitSize = offset+skipped, width
 		}
 	}
-	return members
+	return m
+}
+
+func (r *btfReader) enumerator(item []byte, enum record) ctype.Enumerator {
+	e := ctype.Enumerator{Name: r.checkedName(r.word(item, 0)), Value: uint64(r.word(item, 1)), Signed: enum.flagged}
+	if enum.kind == kindEnum64 {
+		e.Value |= uint64(r.word(item, 2)) << 32
+	} else if e.Signed {
+		e.Value = uint64(int32(e.Value))
+	}
+	return e
 }

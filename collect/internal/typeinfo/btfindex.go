@@ -5,13 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-
-	"github.com/cilium/ebpf/btf"
+	"iter"
+	"slices"
 )
-
-// maxChain bounds a chain of references. The library follows one by recursion, at over 2 KiB of
-// stack a step, and running out of stack cannot be recovered from.
-const maxChain = 20_000
 
 // ErrSplit is returned for the BTF of a kernel module that comes without its base.
 var ErrSplit = errors.New("this BTF extends another, as a kernel module's does")
@@ -45,37 +41,14 @@ const (
 	recordHeader = 12
 )
 
-// recordShapes gives, for each kind, the bytes after the header and where they refer to other types.
-var recordShapes = [...]struct {
-	// The header is followed by fixed bytes, or by items of one size.
-	fixed, item int
-	// refers says that the header ends in a type, and itemRefers that each item has one at itemType.
-	refers, itemRefers bool
-	itemType           int
-}{
-	kindInt:       {fixed: 4},
-	kindPointer:   {refers: true},
-	kindArray:     {fixed: 12},
-	kindStruct:    {item: 12, itemRefers: true, itemType: 4},
-	kindUnion:     {item: 12, itemRefers: true, itemType: 4},
-	kindEnum:      {item: 8},
-	kindForward:   {},
-	kindTypedef:   {refers: true},
-	kindVolatile:  {refers: true},
-	kindConst:     {refers: true},
-	kindRestrict:  {refers: true},
-	kindFunc:      {refers: true},
-	kindFuncProto: {item: 8, refers: true, itemRefers: true, itemType: 4},
-	kindVar:       {fixed: 4, refers: true},
-	kindDatasec:   {item: 12, itemRefers: true},
-	kindFloat:     {},
-	kindDeclTag:   {fixed: 4, refers: true},
-	kindTypeTag:   {refers: true},
-	kindEnum64:    {item: 12},
-}
+// After its header, a record has fixed bytes, or items of one size, or nothing.
+var (
+	fixedBytes = [...]int{kindInt: 4, kindArray: 12, kindVar: 4, kindDeclTag: 4, kindEnum64: 0}
+	itemBytes  = [...]int{kindStruct: 12, kindUnion: 12, kindEnum: 8, kindFuncProto: 8, kindDatasec: 12, kindEnum64: 12}
+)
 
-// btfIndex knows each record's kind, name and references without decoding it. With that, only the
-// types that are asked for are decoded, and the library is never given a chain that is too long.
+// btfIndex finds each type's record, and decodes none. cilium/ebpf decodes all that a type leads to, by a recursion
+// that a long chain overflows. For one type of a kernel it needs 1.4 times as long as the whole command does.
 type btfIndex struct {
 	order binary.ByteOrder
 	// Those of split BTF follow those of its base in both.
@@ -117,21 +90,22 @@ func (x *btfIndex) add(data []byte) error {
 		return errors.New("it is truncated")
 	case x.names == nil && len(types) > 0 && !bytes.HasPrefix(names, []byte{0}):
 		return ErrSplit
+	case len(names) > 0 && names[len(names)-1] != 0:
+		return errors.New("its last name is cut short")
 	}
 	at := len(x.types)
 	if x.names == nil {
-		x.types, x.names = types, names
-		x.starts = make([]int, 0, len(types)/16)
+		x.types, x.names, x.starts = types, names, make([]int, 0, len(types)/16)
 	} else {
 		x.types, x.names = append(x.types, types...), append(x.names, names...)
 	}
 	for at+recordHeader <= len(x.types) {
 		x.starts = append(x.starts, at)
-		kind, _ := x.info(x.last())
-		if kind == 0 || int(kind) >= len(recordShapes) {
-			return fmt.Errorf("type %d has the unknown kind %d", x.last(), kind)
+		r := x.record(x.last())
+		if r.kind == 0 || r.kind > kindEnum64 {
+			return fmt.Errorf("type %d has the unknown kind %d", x.last(), r.kind)
 		}
-		at += x.length(x.last())
+		at += recordHeader + fixedBytes[r.kind] + itemBytes[r.kind]*r.items
 	}
 	if at != len(x.types) {
 		return errors.New("its last type is cut short")
@@ -139,68 +113,47 @@ func (x *btfIndex) add(data []byte) error {
 	return nil
 }
 
-func (x *btfIndex) last() btf.TypeID { return btf.TypeID(len(x.starts)) }
+func (x *btfIndex) last() Key { return Key(len(x.starts)) }
 
-func (x *btfIndex) word(id btf.TypeID, at int) uint32 {
-	return x.order.Uint32(x.types[x.starts[id-1]+at:])
+// record is the header of a type.
+type record struct {
+	kind  btfKind
+	items int
+	// flagged marks a struct or union with bit fields, a signed enum, or the forward declaration of a union.
+	flagged bool
+	name    uint32
+	// sizeOrType is a size, or the type that this one refers to.
+	sizeOrType uint32
+	// rest starts after the header.
+	rest []byte
 }
 
-func (x *btfIndex) info(id btf.TypeID) (kind btfKind, items int) {
-	info := x.word(id, 4)
-	return btfKind(info >> 24 & 0x1f), int(info & 0xffff)
+func (x *btfIndex) record(id Key) record {
+	data := x.types[x.starts[id-1]:]
+	info := x.word(data, 1)
+	return record{
+		kind: btfKind(info >> 24 & 0x1f), items: int(info & 0xffff), flagged: info>>31 != 0,
+		name: x.word(data, 0), sizeOrType: x.word(data, 2), rest: data[recordHeader:],
+	}
 }
 
-func (x *btfIndex) length(id btf.TypeID) int {
-	kind, items := x.info(id)
-	return recordHeader + recordShapes[kind].fixed + recordShapes[kind].item*items
+func (r record) eachItem() iter.Seq[[]byte] {
+	return slices.Chunk(r.rest[:r.items*itemBytes[r.kind]], itemBytes[r.kind])
 }
 
-// maxName bounds a name, which the library copies for each of its uses.
+func (x *btfIndex) word(data []byte, n int) uint32 { return x.order.Uint32(data[4*n:]) }
+
+// maxName bounds a name, which is copied for each of its uses.
 const maxName = 4096
 
-func (x *btfIndex) name(id btf.TypeID) []byte { return x.nameAt(id, 0) }
-
-// nameAt is empty where the name is out of range, and is cut off just past maxName.
-func (x *btfIndex) nameAt(id btf.TypeID, at int) []byte {
-	rest := x.names[min(uint64(x.word(id, at)), uint64(len(x.names))):]
+// name is empty where the offset is out of range, and is cut off just past maxName.
+func (x *btfIndex) name(offset uint32) string {
+	rest := x.names[min(uint64(offset), uint64(len(x.names))):]
 	name, _, _ := bytes.Cut(rest[:min(len(rest), maxName+1)], []byte{0})
-	return name
+	return string(name)
 }
 
-// namesFit reports whether the names of a type and of its items are within maxName.
-func (x *btfIndex) namesFit(id btf.TypeID) bool {
-	longest := len(x.name(id))
-	if kind, items := x.info(id); recordShapes[kind].item > 0 && kind != kindDatasec {
-		for i := range items {
-			longest = max(longest, len(x.nameAt(id, recordHeader+i*recordShapes[kind].item)))
-		}
-	}
-	return longest <= maxName
-}
-
-// references calls visit with the place of each type ID in a record, in the library's order.
-func (x *btfIndex) references(id btf.TypeID, visit func(at int)) {
-	kind, items := x.info(id)
-	shape := recordShapes[kind]
-	if kind == kindArray {
-		visit(recordHeader + 4)
-		visit(recordHeader)
-	}
-	for i := 0; i < items && shape.itemRefers; i++ {
-		visit(recordHeader + i*shape.item + shape.itemType)
-	}
-	if shape.refers {
-		visit(recordHeader - 4)
-	}
-}
-
-// chainFits reports whether decoding a type stays within maxChain, given those decoded before it.
-func (x *btfIndex) chainFits(id btf.TypeID, depth int, decoded []bool) bool {
-	if id == 0 || decoded[id] {
-		return true
-	}
-	decoded[id] = true
-	fits := depth <= maxChain
-	x.references(id, func(at int) { fits = fits && x.chainFits(btf.TypeID(x.word(id, at)), depth+1, decoded) })
-	return fits
+// startsName reports whether a name starts at the offset.
+func (x *btfIndex) startsName(offset uint32) bool {
+	return offset == 0 || uint64(offset) < uint64(len(x.names)) && x.names[offset-1] == 0
 }

@@ -1,6 +1,7 @@
 package typeinfo
 
 import (
+	"cmp"
 	std "debug/dwarf"
 	"debug/elf"
 	"errors"
@@ -22,10 +23,21 @@ func FromDWARF(file *elffile.File, selection Selection) (*ctype.Set, error) {
 	return set, err
 }
 
+// OfVariables returns a graph of the types in DWARF that has read none yet.
+func OfVariables(data *dwarf.Data) *Graph {
+	r := newDWARFReader(data)
+	// The budget bounds the members and parameters that are read for the variables of one object.
+	r.forVariables, r.budget = true, 1<<24
+	return r.Graph
+}
+
 type dwarfReader struct {
-	*graph[dwarf.Offset]
-	data   *dwarf.Data
-	detail detail
+	*Graph
+	data *dwarf.Data
+	// forVariables takes a type that is in another file for void, and spells Rust's types as Rust does.
+	forVariables bool
+	// roots and functions are what the survey has selected.
+	roots, functions []*ctype.Type
 	// scalarAlign is the most that the machine aligns an integer or a double to.
 	scalarAlign model.Bytes
 	// firstCopy maps a definition that units repeat to its first copy, which stands for all.
@@ -36,9 +48,9 @@ type dwarfReader struct {
 }
 
 func newDWARFReader(data *dwarf.Data) *dwarfReader {
-	return &dwarfReader{
-		graph: newGraph[dwarf.Offset](), data: data, scalarAlign: 16, firstCopy: map[dwarf.Offset]dwarf.Offset{},
-	}
+	r := &dwarfReader{data: data, scalarAlign: 16, firstCopy: map[dwarf.Offset]dwarf.Offset{}}
+	r.Graph = newGraph(ctype.DWARF, r.fill)
+	return r
 }
 
 func readDWARF(file *elffile.File, selection Selection) (*ctype.Set, error) {
@@ -65,7 +77,7 @@ func readDWARF(file *elffile.File, selection Selection) (*ctype.Set, error) {
 	if !found {
 		return nil, dwarf.ErrAbsent
 	}
-	return r.complete(ctype.DWARF, r.fill)
+	return r.read(r.roots, r.functions)
 }
 
 // definition tells apart the named structs and unions of a C program.
@@ -90,7 +102,7 @@ func (r *dwarfReader) survey(unit *dwarf.Unit, selection Selection,
 			mayRepeat = len(r.data.Units) > 1 && isC(e)
 		case std.TagSubprogram:
 			if selection.Functions && !e.Has(std.AttrDeclaration) && !e.Has(std.AttrAbstractOrigin) {
-				r.functions = append(r.functions, r.node(e.Offset))
+				r.functions = append(r.functions, r.node(Key(e.Offset)))
 			}
 		case std.TagStructType, std.TagUnionType, std.TagClassType, std.TagEnumerationType, std.TagTypedef,
 			std.TagBaseType:
@@ -108,7 +120,7 @@ func (r *dwarfReader) survey(unit *dwarf.Unit, selection Selection,
 				definitions[key] = e.Offset
 			}
 			if selection.wants(name) {
-				r.node(e.Offset)
+				r.roots = append(r.roots, r.node(Key(e.Offset)))
 			}
 		}
 	}
@@ -172,16 +184,10 @@ func (r *dwarfReader) children(parent *dwarf.Entry, visit func(*dwarf.Entry) err
 // typeOf returns the node for an entry's type attribute.
 func (r *dwarfReader) typeOf(e *dwarf.Entry) (*ctype.Type, error) {
 	offset, ok := e.Reference(std.AttrType)
-	switch {
-	case ok:
-		if first, repeated := r.firstCopy[offset]; repeated {
-			offset = first
-		}
-		return r.node(offset), nil
-	case e.Has(std.AttrType) && r.detail == everything:
+	if !ok && e.Has(std.AttrType) && !r.forVariables {
 		return nil, errElsewhere
 	}
-	return r.void, nil
+	return r.node(Key(cmp.Or(r.firstCopy[offset], offset))), nil
 }
 
 var errElsewhere = errors.New(
@@ -197,19 +203,18 @@ var (
 
 func pointerSize(e *dwarf.Entry) model.Bytes { return model.Bytes(e.Unit.AddressSize()) }
 
-func (r *dwarfReader) fill(offset dwarf.Offset, t *ctype.Type) error {
-	entries := r.data.ReaderAt(offset)
-	e, err := entries.Next(), entries.Err()
+func (r *dwarfReader) fill(offset Key, t *ctype.Type) error {
+	e, err := r.data.EntryAt(dwarf.Offset(offset))
 	if err != nil {
 		return err
 	}
-	if e == nil || e.Has(std.AttrSignature) && r.detail == everything {
+	if e.Has(std.AttrSignature) && !r.forVariables {
 		return errElsewhere
 	}
 	t.Name, t.Size = e.String(std.AttrName), model.Bytes(number(e, std.AttrByteSize))
 	t.ForcedAlign = model.Bytes(number(e, std.AttrAlignment))
-	if r.stopsAt(e, t) {
-		return nil
+	if r.forVariables && e.Unit.IsRust {
+		t.Label = t.Name // Rust names its pointers too, and writes no keyword before a name.
 	}
 	switch e.Tag {
 	case std.TagBaseType:
@@ -221,10 +226,7 @@ func (r *dwarfReader) fill(offset dwarf.Offset, t *ctype.Type) error {
 	case std.TagPtrToMemberType:
 		return r.fillMemberPointer(e, t)
 	case std.TagStructType, std.TagClassType, std.TagUnionType:
-		t.Kind, t.Incomplete = ctype.Struct, e.Has(std.AttrDeclaration)
-		if e.Tag == std.TagUnionType {
-			t.Kind = ctype.Union
-		}
+		t.Kind, t.Incomplete = structOrUnion(e.Tag == std.TagUnionType), e.Has(std.AttrDeclaration)
 		return r.fillMembers(e, t)
 	case std.TagEnumerationType:
 		return r.fillEnum(e, t)

@@ -31,20 +31,16 @@ func (r *dwarfReader) fillMemberPointer(e *dwarf.Entry, t *ctype.Type) error {
 	word := pointerSize(e)
 	t.Kind, t.Name, t.Size, t.Align = ctype.Base, "<member pointer>", word, word
 	offset, _ := e.Reference(std.AttrType)
-	return r.data.Visit(offset, func(target *dwarf.Entry) error {
-		if target.Tag == std.TagSubroutineType {
-			t.Size *= 2
-		}
-		return nil
-	})
+	target, err := r.data.EntryAt(offset)
+	if err == nil && target.Tag == std.TagSubroutineType {
+		t.Size *= 2
+	}
+	return err
 }
 
 func (r *dwarfReader) fillEnum(e *dwarf.Entry, t *ctype.Type) error {
 	t.Kind, t.Incomplete = ctype.Enum, e.Has(std.AttrDeclaration)
 	t.Align = max(1, min(t.Size&-t.Size, r.scalarAlign))
-	if r.detail != everything {
-		return nil
-	}
 	return r.children(e, func(child *dwarf.Entry) error {
 		if child.Tag == std.TagEnumerator {
 			t.Enumerators = append(t.Enumerators, ctype.Enumerator{
@@ -86,7 +82,7 @@ func (r *dwarfReader) fillArray(e *dwarf.Entry, t *ctype.Type) error {
 	for i, count := range slices.Backward(counts) {
 		t.Count = count
 		if i > 0 {
-			t.Target = r.invent(ctype.Type{Kind: ctype.Array, Target: t.Target, Count: count})
+			t.Target = &ctype.Type{Kind: ctype.Array, Target: t.Target, Count: count}
 		}
 	}
 	t.Vector = e.Has(attrGNUVector)
@@ -94,13 +90,10 @@ func (r *dwarfReader) fillArray(e *dwarf.Entry, t *ctype.Type) error {
 }
 
 func (r *dwarfReader) fillMembers(e *dwarf.Entry, t *ctype.Type) error {
-	if r.detail == spelling {
-		return nil
-	}
 	return r.children(e, func(child *dwarf.Entry) error {
 		switch {
 		case child.Tag == std.TagVariantPart:
-			variants := r.invent(ctype.Type{Kind: ctype.Union, Size: t.Size})
+			variants := &ctype.Type{Kind: ctype.Union, Size: t.Size}
 			t.Members = append(t.Members, ctype.Member{Type: variants})
 			return r.fillVariants(child, variants)
 		case child.Tag == std.TagInheritance && child.Has(std.AttrVirtuality):
@@ -144,7 +137,9 @@ func (r *dwarfReader) addMember(e *dwarf.Entry, t *ctype.Type) error {
 		ForcedAlign: model.Bytes(number(e, std.AttrAlignment)),
 	}
 	// The older attribute counts from the storage unit's most significant bit, and may be negative.
-	if fromTop, old := e.Uint(std.AttrBitOffset); old && r.data.BigEndian() {
+	fromTop, old := e.Uint(std.AttrBitOffset)
+	m.PlacedByUnit = old
+	if old && r.data.BigEndian() {
 		m.Start += ctype.Bits(fromTop)
 	} else if old {
 		m.Start += ctype.BitsOf(model.Bytes(number(e, std.AttrByteSize))) - ctype.Bits(fromTop) - m.BitSize

@@ -78,7 +78,7 @@ func TestImpossibleBTFIsRefused(t *testing.T) {
 		{"deep nest", "256 levels", func(h *handmade) {
 			h.chain(300, func(id uint32) uint32 { return h.add(unnamed, kindStruct, 1, 4, nameM, id, 0) })
 		}},
-		{"chain that would exhaust the stack", "chain of more than", func(h *handmade) {
+		{"chain that would exhaust the stack", "256 levels", func(h *handmade) {
 			h.chain(400_000, func(id uint32) uint32 { return h.add(unnamed, kindPointer, 0, id) })
 		}},
 		{"doubling members", "MiB", func(h *handmade) {
