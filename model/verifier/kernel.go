@@ -39,11 +39,9 @@ func Kernels() []Kernel {
 // Each takes in those after it if the kernel does.
 func (k Kernel) Later() []Kernel {
 	var kernels []Kernel
-	for _, last := range lastMinors {
-		for minor := range last.minor + 1 {
-			if v := release(last.major, minor); !k.version.atLeast(v) {
-				kernels = append(kernels, Kernel{version: v, andLater: k.andLater})
-			}
+	for _, v := range allSeries {
+		if !k.version.atLeast(v) {
+			kernels = append(kernels, Kernel{version: v, andLater: k.andLater})
 		}
 	}
 	return kernels

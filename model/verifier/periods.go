@@ -15,44 +15,43 @@ var (
 	lastBackported = release(6, 12)
 )
 
-// lineage says which dialects the releases from since on may have: those from first to last.
-// A release between two that were asked takes both, unless a patch dates the change.
-var lineage = []struct {
+// span says which dialects the releases from since on may have: those from first to last.
+type span struct {
 	since       version
 	first, last string
-}{
+}
+
+// unasked holds the releases that have no dialect of their own, unless that of the release before serves them.
+// A release between two that were asked takes both, unless a patch dates the change.
+var unasked = []span{
 	{version{}, "4.19", "4.19"},
-	{release(5, 5), "5.5", "5.5"},
-	{release(5, 10), "5.10", "5.10"},
-	{version{5, 10, 223}, "5.10.223", "5.10.223"},
 	{release(5, 11), "5.10", "6.1.170"},
 	{release(6, 1), "6.1.170", "6.1.170"},
 	{version{6, 1, 171}, "6.1.170", "6.1.195"},
-	{version{6, 1, 195}, "6.1.195", "6.1.195"},
 	{release(6, 2), "6.1.170", "6.12.100"},
 	{release(6, 8), "6.1.195", "6.12.100"}, // 6b4a64bafd10 counts every access.
 	{release(6, 12), "6.12.100", "6.12.100"},
 	{version{6, 12, 101}, "6.12.100", "6.12.122"},
 	{version{6, 12, 117}, "6.12.122", "6.12.122"},
 	{release(6, 13), "6.12.100", "6.16"},
-	{release(6, 16), "6.16", "6.16"},
-	{release(6, 17), "6.17", "6.17"},
-	{release(6, 18), "6.18", "6.18"},
-	{release(6, 19), "6.19", "6.19"},
-	{release(7, 0), "7.0", "7.0"},
-	{release(7, 1), "7.1", "7.1"},
-	{release(7, 2), "7.2", "7.2"},
-	{release(7, 3), "7.3", "7.3"},
 }
+
+// lineage adds a span for the release of each dialect, and has the oldest first.
+var lineage = func() []span {
+	all := slices.Clone(unasked)
+	for d := range dialect.All.Each() {
+		all = append(all, span{releaseOf(d), d.String(), d.String()})
+	}
+	slices.SortFunc(all, func(a, b span) int { return a.since.compare(b.since) })
+	return all
+}()
 
 func dialectsAt(v version) dialect.Set {
 	at := len(lineage) - 1
 	for !v.atLeast(lineage[at].since) {
 		at--
 	}
-	first, _ := dialect.Named(lineage[at].first)
-	last, _ := dialect.Named(lineage[at].last)
-	return dialect.Only(last)<<1 - dialect.Only(first)
+	return dialect.Since(lineage[at].first) &^ (dialect.Since(lineage[at].last) << 1)
 }
 
 // period is a run of releases that have the same rules and the same dialects. It lasts until the next begins.
