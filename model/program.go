@@ -1,7 +1,5 @@
 package model
 
-import "slices"
-
 // Program is a function that the kernel loads and verifies as a whole, with all that it calls.
 // A collector sets the fields up to Faults. The rest depends on the kernel.
 type Program struct {
@@ -102,39 +100,6 @@ type Step struct {
 	// Private says that the frame is on a private stack.
 	Private bool `json:"private,omitempty"`
 }
-
-// Rule names one of the verifier's checks.
-type Rule string
-
-// The rules.
-const (
-	RuleCombinedStack Rule = "combined-stack"
-	RuleTailCallStack Rule = "tail-call-stack"
-	RuleCallDepth     Rule = "call-depth"
-	RuleFrameSize     Rule = "frame-size"
-	RuleRecursion     Rule = "recursion"
-
-	RuleTailCallWithCalls Rule = "tail-call-with-calls"
-	RuleMisalignedAccess  Rule = "misaligned-access"
-	RuleOutOfBounds       Rule = "out-of-bounds"
-	RuleUninitializedRead Rule = "uninitialized-read"
-
-	RuleStackAddress       Rule = "stack-address"
-	RuleEmptyBuffer        Rule = "empty-buffer"
-	RuleVariableOffset     Rule = "variable-offset"
-	RuleTailCallInCallback Rule = "tail-call-in-callback"
-	RuleStackArguments     Rule = "stack-arguments"
-	RuleRelocatedAccess    Rule = "relocated-access"
-)
-
-// LocalRules are about one access, address or call, so that no saving of bytes mends them.
-var LocalRules = []Rule{
-	RuleMisalignedAccess, RuleOutOfBounds, RuleUninitializedRead, RuleStackAddress, RuleEmptyBuffer,
-	RuleVariableOffset, RuleTailCallInCallback, RuleStackArguments, RuleRelocatedAccess,
-}
-
-// IsLocal reports whether the rule is one of [LocalRules].
-func (r Rule) IsLocal() bool { return slices.Contains(LocalRules, r) }
 
 // Violation is a broken rule, with the chain that breaks it worst.
 type Violation struct {

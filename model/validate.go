@@ -202,8 +202,7 @@ func (v *validator) program(p *Program) {
 	}
 	for _, violation := range slices.Concat(p.Violations, p.Cautions) {
 		if !violation.Rule.IsLocal() {
-			oneOf(v, "rule", violation.Rule, RuleCombinedStack, RuleTailCallStack, RuleCallDepth, RuleFrameSize,
-				RuleRecursion, RuleTailCallWithCalls)
+			oneOf(v, "rule", violation.Rule, ChainRules...)
 		}
 		if violation.Instruction != nil {
 			v.instruction(*violation.Instruction)

@@ -12,17 +12,16 @@ func (p *Policy) assess(c *candidate, in Case) Program {
 	judged := c.program()
 	program := Program{
 		Object: c.object.Path, Name: judged.Name, ID: judged.ID, Label: c.function().Label(),
-		Kernel: in.Kernel, Releases: in.Releases, Arch: in.Arch, NoJIT: in.NoJIT, Configuration: in.Configuration,
-		Status: Pass, Depth: judged.Depth, Unbounded: len(judged.Unknowns) > 0, Limit: judged.Limit,
+		Case: in, Status: Pass, Depth: judged.Depth, Unbounded: len(judged.Unknowns) > 0, Limit: judged.Limit,
 		Margin: judged.Margin, MarginRule: judged.MarginRule,
 		DependsOn: append([]string{}, judged.DependsOn...), Condition: judged.Condition,
 		Max: c.max.bytes(judged.Limit), Warn: c.warn.bytes(judged.Limit), Baseline: c.baselineDepth(),
-		Advice: []model.Advice{},
+		Advice: []model.Advice{}, growth: p.growth(c),
 	}
 	if program.Max != nil {
 		program.tighten(RuleMax, *program.Max-program.Depth)
 	}
-	program.Findings = p.findings(&program, c, p.growth(c))
+	program.Findings = p.findings(&program, c)
 	for _, finding := range program.Findings {
 		if program.Status != Fail && finding.Status != Pass {
 			program.Status = finding.Status
@@ -41,8 +40,8 @@ func (p *Program) tighten(rule model.Rule, margin model.Bytes) {
 	}
 }
 
-// findings is given the one about growth, if any, since that needs the baseline to be judged as well.
-func (p *Policy) findings(program *Program, c *candidate, growth *Finding) []Finding {
+// findings yields those of the check's own rules without words.
+func (p *Policy) findings(program *Program, c *candidate) []Finding {
 	judged, findings := c.program(), []Finding{}
 	recursive := false
 	for _, violation := range judged.Violations {
@@ -50,25 +49,21 @@ func (p *Policy) findings(program *Program, c *candidate, growth *Finding) []Fin
 		recursive = recursive || violation.Rule == model.RuleRecursion
 	}
 	depth := judged.Depth
-	add := func(rule model.Rule, status Status, excess model.Bytes, message string) {
-		findings = append(findings, Finding{
-			Rule: rule, Status: status, Bytes: depth, Excess: excess, Message: message,
-			Chain: judged.Chain, Occupants: []Occupant{},
-		})
+	add := func(f Finding) {
+		f.Bytes, f.Chain, f.Occupants = depth, judged.Chain, []Occupant{}
+		findings = append(findings, f)
 	}
-
 	switch {
 	case program.Max != nil && depth > *program.Max:
-		add(RuleMax, Fail, depth-*program.Max, wording.OverBudget(depth, *program.Max, false))
+		add(Finding{Rule: RuleMax, Status: Fail, Excess: depth - *program.Max})
 	case program.Warn != nil && depth > *program.Warn && depth <= program.Limit:
-		add(RuleWarn, Warn, depth-*program.Warn, wording.OverBudget(depth, *program.Warn, true))
+		add(Finding{Rule: RuleWarn, Status: Warn, Excess: depth - *program.Warn})
 	}
-	if growth != nil {
-		growth.Bytes, growth.Chain, growth.Occupants = depth, judged.Chain, []Occupant{}
-		findings = append(findings, *growth)
+	if program.growth != nil {
+		add(*program.growth)
 	}
 	if program.Unbounded && !recursive {
-		add(RuleUnknown, failIf(!p.allowsUnknown(c)), 0, wording.NoBound(judged))
+		add(Finding{Rule: RuleUnknown, Status: failIf(!p.allowsUnknown(c))})
 	}
 	for i := range judged.Cautions {
 		findings = append(findings, p.caution(c, &judged.Cautions[i]))
@@ -91,8 +86,16 @@ func failIf(grave bool) Status {
 	return Warn
 }
 
-// label gives a finding the names of its function and its chain.
-func (c *candidate) label(finding *Finding) {
+// word gives a finding its message, unless the kernel's rule came with one, and the names of its function and chain.
+func (c *candidate) word(finding *Finding) {
+	switch finding.Rule {
+	case RuleMax, RuleWarn:
+		finding.Message = wording.OverBudget(finding.Bytes, finding.Excess, finding.Rule == RuleWarn)
+	case RuleGrowth, RuleBaseline:
+		finding.Message = finding.growth.Message()
+	case RuleUnknown:
+		finding.Message = wording.NoBound(c.program())
+	}
 	if function := c.byID[finding.Function]; function != nil {
 		finding.FunctionLabel = function.Label()
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/bpfstack/bpfstack/model/advice"
 	"github.com/bpfstack/bpfstack/model/diff"
 	"github.com/bpfstack/bpfstack/model/verifier"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // Build is the objects of a check as they are with one configuration of their constants.
@@ -161,7 +160,7 @@ func (g *Gate) assess(build Build, b, k int) {
 		}
 		*row = g.policy.assess(c, in)
 		for j := range row.Findings {
-			c.label(&row.Findings[j])
+			c.word(&row.Findings[j])
 		}
 		g.noteWaivers(c)
 	}
@@ -249,20 +248,14 @@ func newExplainer(object *indexed, kernel verifier.Kernel, policy *Policy) *expl
 }
 
 func (e *explainer) explain(row *Program, c *candidate) {
-	var growth *Finding
-	for _, f := range row.Findings {
-		if f.Rule == RuleGrowth || f.Rule == RuleBaseline {
-			growth = &Finding{Rule: f.Rule, Status: f.Status, Caution: f.Caution, Excess: f.Excess, Message: f.Message}
-		}
-	}
-	row.Findings = e.policy.findings(row, c, growth)
+	row.Findings = e.policy.findings(row, c)
 	for i := range row.Findings {
 		finding := &row.Findings[i]
 		if finding.Rule == RuleGrowth {
 			finding.Causes = e.causesOfGrowth(c)
-			finding.Message += wording.CompilerChange(c.before.object.Compiler, c.object.Compiler)
+			finding.growth.OldCompiler, finding.growth.Compiler = c.before.object.Compiler, c.object.Compiler
 		}
-		c.label(finding)
+		c.word(finding)
 		c.explain(finding, e.policy.Locate)
 	}
 	e.advise(row, c)

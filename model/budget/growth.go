@@ -25,41 +25,44 @@ func (p *Policy) growth(c *candidate) *Finding {
 	depth, before := c.program().Depth, c.before.program().Depth
 	excess := depth - before - p.MaxGrowth
 	countedDeadCode := c.sameness != pairing.OneAnalysis && c.before.object.Analysis == model.AnalysisWithDeadCode
-	say := func(g wording.Growth) string { return g.Message(before, depth, p.MaxGrowth) }
+	g := wording.Growth{Kind: wording.Grew, Before: before, Depth: depth, Allowed: p.MaxGrowth}
 	switch {
 	case c.sameness == pairing.Same:
+		return nil
 	case c.sameness == pairing.Alike && excess > 0:
-		return p.doubt(false, say(wording.GrewByAnalysis))
+		g.Kind = wording.GrewByAnalysis
 	case c.sameness != pairing.Changed && excess <= 0 && p.Strict && countedDeadCode:
-		return p.doubt(false, say(wording.MayHideDeadCode))
-	case excess > 0 && c.sameness == pairing.OneAnalysis:
-		return &Finding{Rule: RuleGrowth, Status: Fail, Excess: excess, Message: say(wording.Grew)}
+		g.Kind = wording.MayHideDeadCode
 	case excess > 0:
-		return &Finding{Rule: RuleGrowth, Status: Fail, Excess: excess, Message: say(wording.GrewAcrossAnalyses)}
+		if c.sameness != pairing.OneAnalysis {
+			g.Kind = wording.GrewAcrossAnalyses
+		}
+		return &Finding{Rule: RuleGrowth, Status: Fail, Excess: excess, growth: g}
 	case c.sameness != pairing.Changed || depth <= p.MaxGrowth:
+		return nil
 	case countedDeadCode:
-		return p.doubt(true, say(wording.ChangedOverDeadCode))
+		g.Kind = wording.ChangedOverDeadCode
 	default:
-		return p.doubt(false, say(wording.ChangedAcrossAnalyses))
+		g.Kind = wording.ChangedAcrossAnalyses
 	}
-	return nil
+	return p.doubt(g.Kind == wording.ChangedOverDeadCode, g)
 }
 
 // growthOverNamesakes fails a program that has grown too much whichever of them it once was.
 func (p *Policy) growthOverNamesakes(c *candidate) *Finding {
-	var outgrown []wording.Namesake
+	g := wording.Growth{Kind: wording.OutgrewNamesakes, Depth: c.program().Depth}
 	for _, old := range c.namesakes {
-		if depth := old.program().Depth; c.program().Depth-depth > p.MaxGrowth {
-			outgrown = append(outgrown, wording.Namesake{Object: old.object.Path, Depth: depth})
+		if before := old.program().Depth; g.Depth-before > p.MaxGrowth {
+			g.Outgrown = append(g.Outgrown, wording.Namesake{Object: old.object.Path, Depth: before})
 		}
 	}
-	if outgrown == nil {
+	if g.Outgrown == nil {
 		return nil
 	}
-	return p.doubt(len(outgrown) == len(c.namesakes), wording.Outgrown(c.program().Depth, outgrown))
+	return p.doubt(len(g.Outgrown) == len(c.namesakes), g)
 }
 
 // doubt is about growth that cannot be measured. Unless it is grave, it is a caution.
-func (p *Policy) doubt(grave bool, message string) *Finding {
-	return &Finding{Rule: RuleBaseline, Status: failIf(grave || p.Strict), Caution: !grave, Message: message}
+func (p *Policy) doubt(grave bool, g wording.Growth) *Finding {
+	return &Finding{Rule: RuleBaseline, Status: failIf(grave || p.Strict), Caution: !grave, growth: g}
 }

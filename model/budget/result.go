@@ -8,6 +8,7 @@ import (
 	"github.com/bpfstack/bpfstack/model/diff"
 	"github.com/bpfstack/bpfstack/model/verifier"
 	"github.com/bpfstack/bpfstack/model/waiver"
+	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // Result is the outcome of a check. Its JSON encoding is the output of "check --format json".
@@ -115,13 +116,8 @@ type Program struct {
 	Name   string           `json:"name"`
 	ID     model.FunctionID `json:"id"`
 	// Label is the name to show to people.
-	Label  string `json:"-"`
-	Kernel string `json:"kernel"`
-	// Releases, Arch, NoJIT and Configuration are the rest of its case.
-	Releases      string `json:"releases,omitempty"`
-	Arch          string `json:"arch,omitempty"`
-	NoJIT         bool   `json:"no_jit,omitempty"`
-	Configuration string `json:"configuration,omitempty"`
+	Label string `json:"-"`
+	Case
 	// Status is that of the gravest finding.
 	Status Status      `json:"status"`
 	Depth  model.Bytes `json:"depth"`
@@ -144,20 +140,10 @@ type Program struct {
 	Advice []model.Advice `json:"advice"`
 	// Plan is nil unless the kernel rejects the program.
 	Plan *model.Plan `json:"plan,omitempty"`
+
+	// growth is the finding about that, or nil. It is kept since the baseline is judged only once for the case.
+	growth *Finding
 }
-
-// Case returns the way in which the program was loaded.
-func (p *Program) Case() Case { return Case{p.Kernel, p.Releases, p.Arch, p.NoJIT, p.Configuration} }
-
-// The rules that a check adds to the kernel's.
-const (
-	RuleMax     model.Rule = "max"
-	RuleWarn    model.Rule = "warn"
-	RuleGrowth  model.Rule = "growth"
-	RuleUnknown model.Rule = "unknown-depth"
-	// RuleBaseline is about growth that the baseline does not let us measure.
-	RuleBaseline model.Rule = "baseline"
-)
 
 // Finding is one reason for which a program fails or gets a warning, or a caution that is waived.
 type Finding struct {
@@ -189,6 +175,9 @@ type Finding struct {
 	Occupants []Occupant `json:"occupants"`
 	// Causes add up to the growth, for that rule.
 	Causes []diff.Cause `json:"causes,omitempty"`
+
+	// growth holds the operands of RuleGrowth and RuleBaseline.
+	growth wording.Growth
 }
 
 // Occupant is something that takes stack on a finding's chain.

@@ -149,8 +149,7 @@ func (e *explainer) wideLength(s spot) string {
 	if at < 0 || !aboutBounds.MatchString(e.Message.Text) {
 		return ""
 	}
-	_, message := wording.Describe(s.object, &s.Faults[at])
-	return message
+	return wording.Resolve(s.object, &s.Faults[at]).Message()
 }
 
 // lostBound points out a number that was loaded from the stack and used with no check in between.

@@ -32,3 +32,6 @@ func Quantity[N ~int | ~int32 | ~int64](n N, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
+
+// Capitalized makes our own words, which are not empty, start a sentence or a title.
+func Capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }

@@ -3,7 +3,6 @@ package verifier
 import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/dialect"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // addStackArguments judges the functions that pass or take arguments through R11.
@@ -18,16 +17,13 @@ func (j *judge) addStackArguments(o *outcome, t weighed) {
 			lacking |= period
 		}
 	}
-	f := finding{periods: lacking, Violation: model.Violation{
-		Rule: model.RuleStackArguments, Function: user.ID, Position: user.Position,
-		Message: wording.StackArguments(user, j.kernel.lack(j.kernel.engine().argumentsSince), jumping),
-	}}
 	if jumping {
-		f.periods = j.considered
+		lacking = j.considered
 	}
-	o.failing |= f.periods
-	if f.periods&j.judged != 0 {
-		f.Chain, f.Bytes = t.chain(t.reach.routes().to(user.ID))
+	o.failing |= lacking
+	if lacking&j.judged != 0 {
+		f := t.finding(model.RuleStackArguments, t.reach.routes()(user.ID))
+		f.Function, f.Position, f.Jumping, f.periods = user.ID, user.Position, jumping, lacking
 		j.refuse(o, f)
 	}
 }

@@ -59,14 +59,14 @@ func (b *bench) strictest(some periods) (kept []rules) {
 
 // broken returns the periods in which a program breaks each rule about its frames and calls.
 func (b *bench) broken(s *subject) map[model.Rule]periods {
-	if !slices.ContainsFunc(b.deciding, func(r rules) bool { return len(s.under(r).broken()) > 0 }) {
+	if !slices.ContainsFunc(b.deciding, func(r rules) bool { return len(s.under(r).violations()) > 0 }) {
 		return nil
 	}
 	broken := map[model.Rule]periods{}
 	for period, r := range b.history.variants(b.considered, dialect.All) {
 		r.dialect = b.alike[r.dialect]
-		for _, rule := range s.under(r).broken() {
-			broken[rule] |= period
+		for _, f := range s.under(r).violations() {
+			broken[f.Rule] |= period
 		}
 	}
 	return broken

@@ -12,11 +12,7 @@ import (
 // qualify says which constants and which loader the worst figures hold for.
 func qualify(worst *outcome, all []loaded, constants []model.Constant) {
 	worst.dependsOn = dependencies(all)
-	for i := range worst.violations {
-		f := &worst.violations[i]
-		f.loader = commonLoader(keep(all, func(l loaded) bool { return slices.ContainsFunc(l.violations, f.isLike) }))
-	}
-	c := wording.Condition{Worst: worst.result()}
+	c := &wording.Condition{Worst: worst.result()}
 	c.OfDepth = !slices.ContainsFunc(all, func(l loaded) bool { return l.verdict() != worst.verdict() })
 	isWorst := func(l loaded) bool { return l.verdict() == worst.verdict() && (!c.OfDepth || l.depth == worst.depth) }
 	chosen, others := keep(all, isWorst), slices.DeleteFunc(slices.Clone(all), isWorst)
@@ -28,14 +24,14 @@ func qualify(worst *outcome, all []loaded, constants []model.Constant) {
 	for _, constant := range worst.dependsOn {
 		c.Constants = append(c.Constants, valuesOf(constant, chosen, all))
 	}
-	addWays(&c, chosen, keep(others, func(l loaded) bool { return c.Loader == "" || l.Loader == c.Loader }))
+	addWays(c, chosen, keep(others, func(l loaded) bool { return c.Loader == "" || l.Loader == c.Loader }))
 	if own := keep(all, func(l loaded) bool { return l.Own }); len(own) > 0 && len(own) < len(all) {
 		c.Own = new(worstLoaded(own).result())
 	}
 	for _, list := range append([][]wording.Values{c.Constants, c.Example}, c.Either...) {
 		addEnumerators(list, constants)
 	}
-	worst.condition = c.String()
+	worst.condition = c
 }
 
 func addEnumerators(list []wording.Values, constants []model.Constant) {
@@ -56,7 +52,7 @@ func keep(all []loaded, wanted func(loaded) bool) []loaded {
 }
 
 func commonLoader(some []loaded) string {
-	if len(some) == 0 || slices.ContainsFunc(some, func(l loaded) bool { return l.Loader != some[0].Loader }) {
+	if slices.ContainsFunc(some, func(l loaded) bool { return l.Loader != some[0].Loader }) {
 		return ""
 	}
 	return some[0].Loader

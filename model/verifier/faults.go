@@ -1,38 +1,37 @@
 package verifier
 
 import (
+	"slices"
+
 	"github.com/bpfstack/bpfstack/model"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // addFaults makes a violation of each fault that the kernel will refuse, and a caution of each that it may.
-func (j *judge) addFaults(o *outcome, t weighed, object *model.Object, program *model.Program) {
-	faults := program.Faults
+// It leaves out those at the places that are spared.
+func (j *judge) addFaults(o *outcome, t weighed, faults []model.Fault, spared []int) {
 	if len(faults) == 0 {
 		return
 	}
-	routes := t.reach.routes()
+	routeTo := t.reach.routes()
 	for i := range faults {
+		if slices.Contains(spared, i) {
+			continue
+		}
 		fault := &faults[i]
 		refusing, doubting := j.history.with(fault.Refused), j.history.with(fault.Unproved)
 		o.failing |= refusing
 		if (refusing|doubting)&j.judged == 0 {
 			continue
 		}
-		f := finding{periods: refusing, Violation: model.Violation{
-			Rule: fault.Rule, Function: fault.Function, Instruction: &fault.Instruction, Position: fault.Position,
-		}}
-		f.Chain, f.Bytes = t.chain(routes.to(fault.Function))
-		words := wording.Resolve(object, fault)
-		words.Privileged = NeedsPerfmon(program.Section)
-		f.Subject, f.Variables, f.Message = words.Subject(), words.Variables(), words.Message()
-		f.Path, f.Root = fault.Path, words.Root()
+		f := t.finding(fault.Rule, routeTo(fault.Function))
+		f.Function, f.Instruction, f.Position = fault.Function, &fault.Instruction, fault.Position
+		f.Fault, f.Path, f.periods = fault, fault.Path, refusing
 		if refusing&j.judged != 0 {
 			j.refuse(o, f)
-			continue
+		} else {
+			f.periods, f.Unproved = doubting, true
+			o.cautions = append(o.cautions, f)
 		}
-		f.periods, f.Message = doubting, f.Message+wording.Doubt(fault)
-		o.cautions = append(o.cautions, f)
 	}
 }
 

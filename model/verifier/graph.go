@@ -13,8 +13,9 @@ import (
 // graph is the part of an object's call graph that some programs reach. Callees come before their
 // callers, so one pass in order settles any question about all paths.
 type graph struct {
-	nodes    []node
-	position map[*model.Function]int
+	functions functionIndex
+	nodes     []node
+	position  map[*model.Function]int
 	// detached holds the functions that start a chain of their own, whichever helper is given their address.
 	detached map[*model.Function]bool
 	// weights caches the passes that hold for every program of the graph.
@@ -29,7 +30,7 @@ type node struct {
 	reenters int
 	// callbacks start chains of their own.
 	callbacks []int
-	unknowns  []unknown
+	unknowns  []wording.Obstacle
 	// calledBack says that some function of the graph hands this one to a helper that calls it at once.
 	calledBack bool
 
@@ -47,7 +48,7 @@ func (g *graph) startsChain(call *model.Call, callee *model.Function) bool {
 }
 
 func newGraph(functions functionIndex, detached map[*model.Function]bool, entries ...*model.Function) *graph {
-	g := &graph{detached: detached, weights: map[weighing]*weights{}}
+	g := &graph{functions: functions, detached: detached, weights: map[weighing]*weights{}}
 	roots := slices.Clone(entries)
 	sorted := newSorter(func(caller *model.Function) (callees []*model.Function) {
 		for i := range caller.Calls {
@@ -68,25 +69,26 @@ func newGraph(functions functionIndex, detached map[*model.Function]bool, entrie
 
 	g.nodes, g.position = make([]node, len(sorted.order)), sorted.position
 	for at, function := range sorted.order {
-		g.link(at, function, functions)
+		g.link(at, function)
 	}
 	return g
 }
 
-func (g *graph) link(at int, function *model.Function, functions functionIndex) {
+func (g *graph) link(at int, function *model.Function) {
 	n := &g.nodes[at]
 	n.function, n.reenters, n.unknowns = function, none, unknownsOf(function)
 	for i := range function.Calls {
 		call := &function.Calls[i]
-		target := functions[call.Callee]
+		target := g.functions[call.Callee]
 		callee, found := g.position[target]
 		if found && call.Kind == model.CallCallback {
 			g.nodes[callee].calledBack = true
 		}
 		switch {
 		case !found:
-			lacking := wording.UnknownOf(model.UnknownCallee, string(call.Callee))
-			n.unknowns = append(n.unknowns, unknown{lacking, function})
+			lacking := obstacle(model.UnknownCallee, function)
+			lacking.Callee = call.Callee
+			n.unknowns = append(n.unknowns, lacking)
 		case g.startsChain(call, target):
 			n.callbacks = append(n.callbacks, callee)
 		case callee < at:
@@ -100,23 +102,20 @@ func (g *graph) link(at int, function *model.Function, functions functionIndex) 
 	n.notable = n.notable || function.StackArguments || len(n.unknowns)+len(n.callbacks)+len(function.TailCalls) > 0
 }
 
-// unknown is a reason why some dialects' depth cannot be bounded.
-type unknown struct {
-	model.Unknown
-	// function has it, or is nil.
-	function *model.Function
+func obstacle(kind model.UnknownKind, function *model.Function) wording.Obstacle {
+	return wording.Obstacle{Unknown: model.Unknown{Kind: kind}, Function: function}
 }
 
 // unknownsOf gives each of a function's reasons once.
-func unknownsOf(function *model.Function) []unknown {
+func unknownsOf(function *model.Function) []wording.Obstacle {
 	if function.FullFrame == model.UnknownFrame && len(function.Unknowns) == 0 {
-		return []unknown{{wording.Unknown(model.UnknownFrameSize, 0), function}}
+		return []wording.Obstacle{obstacle(model.UnknownFrameSize, function)}
 	}
-	var all []unknown
+	var all []wording.Obstacle
 	places := map[string]int{}
 	for _, u := range function.Unknowns {
 		if _, seen := places[u.Reason]; !seen {
-			places[u.Reason], all = len(all), append(all, unknown{u, function})
+			places[u.Reason], all = len(all), append(all, wording.Obstacle{Unknown: u, Function: function})
 		}
 		all[places[u.Reason]].Kernels |= cmp.Or(u.Kernels, dialect.All)
 	}
@@ -170,13 +169,13 @@ func (g *graph) reach(program *model.Function) *reach {
 }
 
 // unknowns lists why the program's depth cannot be bounded.
-func (r *reach) unknowns() []unknown {
-	var all []unknown
+func (r *reach) unknowns() []wording.Obstacle {
+	var all []wording.Obstacle
 	for _, at := range r.notable {
 		all = append(all, r.nodes[at].unknowns...)
 	}
 	if r.recursive {
-		all = append(all, unknown{Unknown: wording.Unknown(model.UnknownRecursion, 0)})
+		all = append(all, obstacle(model.UnknownRecursion, nil))
 	}
 	return all
 }
@@ -210,5 +209,31 @@ func (r *reach) cycle() []int {
 			return append(path, n.reenters)
 		}
 		path = append(path, first(n.callees))
+	}
+}
+
+// routes returns a function that gives a shortest path to a function, or the program alone if it does not reach that.
+func (r *reach) routes() func(model.FunctionID) []int {
+	caller := map[int]int{}
+	for _, root := range r.roots {
+		caller[root] = none
+	}
+	for pending := slices.Clone(r.roots); len(pending) > 0; pending = pending[1:] {
+		for _, callee := range r.nodes[pending[0]].callees {
+			if _, seen := caller[callee]; !seen {
+				caller[callee], pending = pending[0], append(pending, callee)
+			}
+		}
+	}
+	return func(function model.FunctionID) (path []int) {
+		at, inGraph := r.position[r.functions[function]]
+		if _, reached := caller[at]; !inGraph || !reached {
+			at = r.roots[0]
+		}
+		for ; at != none; at = caller[at] {
+			path = append(path, at)
+		}
+		slices.Reverse(path)
+		return path
 	}
 }

@@ -6,7 +6,8 @@
 //
 // [Judge] sorts each object's call graph so that callees come first, and one pass over it finds the
 // worst path from every function by every measure that a rule looks at. The programs of an object
-// share that pass, and no path is ever enumerated.
+// share that pass, and no path is ever enumerated. That yields an outcome for each program, which is only data.
+// words.go is the last step, and has package wording make its sentences.
 //
 // docs/kernels.md has the table and its evidence.
 //
@@ -19,7 +20,6 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/dialect"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // Judge records the kernel in the report, and sets each function's Frame and Dialects, and all of each program but
@@ -38,7 +38,8 @@ func JudgeObject(object *model.Object, kernel Kernel) {
 }
 
 // Weigh is a quick [Judge] of one object, for trying many changes. Of each program it sets only the depth with its
-// chain, the headroom, the margin, the verdict and the violations. It takes no notice of the rules about one access.
+// chain, the headroom, the margin, the verdict and the violations, which have no words. It takes no notice of the
+// rules about one access.
 func Weigh(object *model.Object, kernel Kernel) {
 	j := newJudge(kernel)
 	j.brief = true
@@ -64,31 +65,9 @@ func newJudge(kernel Kernel) *judge {
 }
 
 func (j *judge) object(object *model.Object) {
-	functions := object.FunctionsByID()
-	for i, o := range j.programs(object, functions) {
-		program := &object.Programs[i]
-		if len(program.Loadings) > 0 {
-			o = j.loadings(object, functions, program)
-		}
-		j.conclude(program, o)
-	}
-	if !j.brief {
-		followTailCalls(object.Programs)
-	}
-}
-
-// programs judges each program that has no loadings, with its functions as they stand.
-func (j *judge) programs(object *model.Object, functions functionIndex) []*outcome {
-	b := j.newBench(object.Functions)
+	b, functions := j.newBench(object.Functions), object.FunctionsByID()
 	for i := range object.Functions {
-		f := &object.Functions[i]
-		f.Frame, f.Dialects = model.UnknownFrame, 0
-		if slices.ContainsFunc(f.Unknowns, func(u model.Unknown) bool { return !u.HoldsFor(j.dialects) }) {
-			f.Dialects = j.dialects
-		}
-		for n := range b.judging {
-			f.Frame = max(f.Frame, b.judging[n].frame(f))
-		}
+		b.setFrame(&object.Functions[i])
 	}
 	var entries []*model.Function
 	for i := range object.Programs {
@@ -97,19 +76,35 @@ func (j *judge) programs(object *model.Object, functions functionIndex) []*outco
 		}
 	}
 	shared := newGraph(functions, nil, entries...)
-
-	outcomes := make([]*outcome, len(object.Programs))
 	for i := range object.Programs {
 		program := &object.Programs[i]
+		var o *outcome
 		switch entry := functions[program.ID]; {
-		case len(program.Loadings) > 0:
 		case entry == nil:
-			outcomes[i] = j.lacking()
+			o = j.lacking()
+		case len(program.Loadings) > 0:
+			o = j.loadings(functions, program, object.Constants)
 		default:
-			outcomes[i] = b.program(object, program, newSubject(functions, shared, entry, program.Section))
+			o = b.program(program, newSubject(shared, entry, program.Section), nil)
+		}
+		j.record(program, o)
+		if !j.brief {
+			j.word(object, program, o)
 		}
 	}
-	return outcomes
+	if !j.brief {
+		followTailCalls(object.Programs)
+	}
+}
+
+func (b *bench) setFrame(f *model.Function) {
+	f.Frame, f.Dialects = model.UnknownFrame, 0
+	if slices.ContainsFunc(f.Unknowns, func(u model.Unknown) bool { return !u.HoldsFor(b.dialects) }) {
+		f.Dialects = b.dialects
+	}
+	for n := range b.judging {
+		f.Frame = max(f.Frame, b.judging[n].frame(f))
+	}
 }
 
 func (j *judge) lacking() *outcome {
@@ -117,14 +112,15 @@ func (j *judge) lacking() *outcome {
 	return &outcome{failing: j.considered, figures: figures{
 		limit: limit, margin: limit, marginRule: model.RuleCombinedStack,
 		chain: model.Chain{Names: []string{}, Steps: []model.Step{}},
-	}, unknowns: []model.Unbounded{wording.Unbounded(wording.Unknown(model.UnknownProgram, 0), nil, "")}}
+	}, unknowns: []unknown{{obstacle(model.UnknownProgram, nil), j.judged}}}
 }
 
-func (b *bench) program(object *model.Object, program *model.Program, s *subject) *outcome {
+// program judges it with its functions as they stand, and without the faults that are spared.
+func (b *bench) program(program *model.Program, s *subject, spared []int) *outcome {
 	tried := make([]*outcome, len(b.judging))
 	for i, r := range b.judging {
 		t := s.under(r)
-		tried[i] = &outcome{figures: t.figures(), violations: t.violations(b.kernel)}
+		tried[i] = &outcome{figures: t.figures(), violations: t.violations()}
 		if !b.brief {
 			tried[i].tailCalls = t.tailCallSites(program.ID)
 		}
@@ -142,12 +138,18 @@ func (b *bench) program(object *model.Object, program *model.Program, s *subject
 	if b.kernel.enterprise != "" {
 		b.allowForBackports(o, tried)
 	}
-	o.unknowns = b.unknowns(o, s.reach)
+	for _, u := range s.reach.unknowns() {
+		where := b.history.with(cmp.Or(u.Kernels, dialect.All))
+		o.failing |= where
+		if where&b.judged != 0 {
+			o.unknowns = append(o.unknowns, unknown{u, where & b.judged})
+		}
+	}
 	if !b.brief {
 		t := s.under(b.judging[0])
 		b.addStackArguments(o, t)
-		b.addFaults(o, t, object, program)
-		b.addMischarges(o, s, program.Mischarges)
+		b.addFaults(o, t, program.Faults, spared)
+		b.addMischarges(o, s.reach.functions, program)
 	}
 	return o
 }
@@ -165,46 +167,21 @@ func (j *judge) allowForBackports(o *outcome, tried []*outcome) {
 	o.violations, o.figures = nil, worstOf(taking).figures
 }
 
-// unknowns says why the depth cannot be bounded on the kernel.
-func (j *judge) unknowns(o *outcome, r *reach) (all []model.Unbounded) {
-	for _, u := range r.unknowns() {
-		where := j.history.with(cmp.Or(u.Kernels, dialect.All))
-		o.failing |= where
-		if some := where & j.judged; some == j.judged {
-			all = append(all, wording.Unbounded(u.Unknown, u.function, ""))
-		} else if some != 0 {
-			all = append(all, wording.Unbounded(u.Unknown, u.function, j.name(some)))
-		}
-	}
-	slices.SortFunc(all, byMessage)
-	return all
-}
-
-// conclude words an outcome into the program, and keeps of that only what the collector found.
-func (j *judge) conclude(p *model.Program, o *outcome) {
+// record puts an outcome's figures into the program, and keeps of that only what the collector found.
+func (j *judge) record(p *model.Program, o *outcome) {
 	*p = model.Program{
 		Name: p.Name, ID: p.ID, Section: p.Section, Loaders: p.Loaders, Loadings: p.Loadings,
 		Mischarges: p.Mischarges, Faults: p.Faults,
 		Depth: o.depth, Chain: o.chain, Limit: o.limit, Headroom: o.headroom(), Verdict: o.verdict(),
 		Margin: o.margin, MarginRule: o.marginRule, MarginChain: o.marginChain,
-		DependsOn: append([]string{}, o.dependsOn...), Condition: o.condition, Unknowns: o.unknowns,
-		Violations: []model.Violation{}, Cautions: []model.Violation{},
+		DependsOn: append([]string{}, o.dependsOn...), Violations: []model.Violation{}, Cautions: []model.Violation{},
 		TailCalls: append([]model.TailCallSite{}, o.tailCalls...), Advice: []model.Advice{},
 	}
-	for _, f := range o.violations {
-		if !j.brief {
-			f.Message += j.scope(&f, p).Refused(f.Rule)
-		}
-		p.Violations = append(p.Violations, f.Violation)
-	}
 	if j.brief {
-		return
-	}
-	for _, f := range o.cautions {
-		f.Message += j.scope(&f, p).Doubted()
-		p.Cautions = append(p.Cautions, f.Violation)
-	}
-	if from := max(o.failing.end(), j.history.at(DefaultKernel.version)); from < len(j.history) {
+		for _, f := range o.violations {
+			p.Violations = append(p.Violations, f.Violation)
+		}
+	} else if from := max(o.failing.end(), j.history.at(DefaultKernel.version)); from < len(j.history) {
 		p.OldestKernel = j.history[from].since.String()
 	}
 }

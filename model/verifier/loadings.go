@@ -14,15 +14,20 @@ type loaded struct {
 }
 
 // loadings judges a program under each of them, and keeps the worst of every figure.
-func (j *judge) loadings(object *model.Object, functions functionIndex, program *model.Program) *outcome {
+func (j *judge) loadings(functions functionIndex, program *model.Program, constants []model.Constant) *outcome {
 	reached, all := model.Called(functions, program.ID), make([]loaded, len(program.Loadings))
 	for n := range all {
-		copied := asLoaded(object, reached, program, &program.Loadings[n])
-		all[n] = loaded{&program.Loadings[n], j.programs(&copied, copied.FunctionsByID())[0]}
+		loading := &program.Loadings[n]
+		copied := model.Object{Functions: asLoaded(reached, loading)}
+		o := j.newBench(copied.Functions).program(program, alone(copied.FunctionsByID(), program), loading.Spared)
+		for i := range o.violations {
+			o.violations[i].loader = loading.Loader
+		}
+		all[n] = loaded{loading, o}
 	}
 	worst := worstLoaded(all)
 	if !j.brief {
-		qualify(worst, all, object.Constants)
+		qualify(worst, all, constants)
 	}
 	return worst
 }
@@ -35,22 +40,15 @@ func worstLoaded(all []loaded) *outcome {
 	return worstOf(outcomes)
 }
 
-// asLoaded returns a shallow copy of an object, with one program and the functions that it reaches.
-func asLoaded(object *model.Object, reached []*model.Function, p *model.Program, loading *model.Loading) model.Object {
-	copied, program := *object, *p
-	program.Loadings, program.Faults = nil, nil
-	for i, fault := range p.Faults {
-		if !slices.Contains(loading.Spared, i) {
-			program.Faults = append(program.Faults, fault)
-		}
-	}
+// asLoaded returns shallow copies of some functions, as a loading leaves them.
+func asLoaded(reached []*model.Function, loading *model.Loading) []model.Function {
 	frames := make(map[model.FunctionID]model.LoadedFrame, len(loading.Frames))
 	for _, frame := range loading.Frames {
 		frames[frame.Function] = frame
 	}
-	copied.Programs, copied.Functions = []model.Program{program}, make([]model.Function, len(reached))
+	copied := make([]model.Function, len(reached))
 	for i, function := range reached {
-		f := &copied.Functions[i]
+		f := &copied[i]
 		*f = *function
 		if frame, ok := frames[f.ID]; ok {
 			lower(f, frame)
@@ -70,15 +68,23 @@ func asLoaded(object *model.Object, reached []*model.Function, p *model.Program,
 // lower takes a loaded frame as a ceiling, since whoever asks what a change would bring may have cut the function.
 func lower(f *model.Function, frame model.LoadedFrame) {
 	if f.FullFrame != model.UnknownFrame {
-		var frames [dialect.Count]model.Bytes
-		for d := range dialect.All.Each() {
-			frames[d] = max(0, min(f.FullFrame.Bytes()-f.Narrowed.Of(d), frame.FullFrame-frame.Narrowed.Of(d)))
-		}
-		full, narrowed := model.Narrow(frames)
-		f.FullFrame, f.Narrowed = model.FrameSize(full), narrowed
+		reframe(f, func(d dialect.Dialect, own model.Bytes) model.Bytes {
+			return max(0, min(own, frame.FullFrame-frame.Narrowed.Of(d)))
+		})
 	}
 	f.DeadTailCalls = frame.DeadTailCalls
 	if frame.Bounded {
 		f.Unknowns = nil
 	}
+}
+
+// reframe changes what each dialect counts of a function's frame, and returns the least that any then does.
+func reframe(f *model.Function, change func(dialect.Dialect, model.Bytes) model.Bytes) model.Bytes {
+	var frames [dialect.Count]model.Bytes
+	for d := range dialect.All.Each() {
+		frames[d] = change(d, f.FullFrame.Bytes()-f.Narrowed.Of(d))
+	}
+	full, narrowed := model.Narrow(frames)
+	f.FullFrame, f.Narrowed = model.FrameSize(full), narrowed
+	return slices.Min(frames[:])
 }

@@ -6,25 +6,23 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/dialect"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // addMischarges gives a caution for each rule that breaks only where a callee's access is charged to the first frame.
-func (b *bench) addMischarges(o *outcome, s *subject, mischarges []model.Mischarge) {
-	for i := range mischarges {
-		m := &mischarges[i]
-		root, maker := s.functions[m.Root], s.functions[m.Function]
-		if root == nil || maker == nil || root.FullFrame == model.UnknownFrame {
+func (b *bench) addMischarges(o *outcome, functions functionIndex, program *model.Program) {
+	for i := range program.Mischarges {
+		m := &program.Mischarges[i]
+		root := functions[m.Root]
+		if root == nil || functions[m.Function] == nil || root.FullFrame == model.UnknownFrame {
 			continue
 		}
-		functions := maps.Clone(s.functions)
-		functions[m.Root] = raised(root, m.Frame)
-		entry := functions[s.entry.ID]
-		charged := newSubject(functions, newGraph(functions, nil, entry), entry, s.section)
+		altered := maps.Clone(functions)
+		altered[m.Root] = raised(root, m.Frame)
+		charged := alone(altered, program)
 
 		var found []finding
 		for period, r := range b.history.variants(b.considered, dialect.Without(dialect.ChargesOwner)) {
-			for _, f := range charged.under(r).violations(b.kernel) {
+			for _, f := range charged.under(r).violations() {
 				f.periods = period
 				if !b.judged.has(period.first()) {
 					f.Excess = 0 // So that it lends its period, but not its figures.
@@ -34,8 +32,7 @@ func (b *bench) addMischarges(o *outcome, s *subject, mischarges []model.Mischar
 		}
 		for _, f := range found {
 			if f.Excess > 0 && !slices.ContainsFunc(slices.Concat(o.violations, o.cautions), f.isLike) {
-				f.Function, f.Instruction, f.Position = m.Function, &m.Instruction, m.Position
-				f.Message += wording.Mischarge(m, maker, root)
+				f.Mischarge, f.Function, f.Instruction, f.Position = m, m.Function, &m.Instruction, m.Position
 				o.cautions = append(o.cautions, f)
 			}
 		}
@@ -44,13 +41,8 @@ func (b *bench) addMischarges(o *outcome, s *subject, mischarges []model.Mischar
 
 // raised returns a copy of a function whose frame is at least so large in every dialect.
 func raised(f *model.Function, least model.Bytes) *model.Function {
-	var frames [dialect.Count]model.Bytes
-	for d := range dialect.All.Each() {
-		frames[d] = max(least, f.FullFrame.Bytes()-f.Narrowed.Of(d))
-	}
 	copied := *f
-	full, narrowed := model.Narrow(frames)
-	copied.FullFrame, copied.Narrowed = model.FrameSize(full), narrowed
-	copied.FastcallBytes = min(f.FastcallBytes, slices.Min(frames[:])-least)
+	smallest := reframe(&copied, func(_ dialect.Dialect, frame model.Bytes) model.Bytes { return max(least, frame) })
+	copied.FastcallBytes = min(f.FastcallBytes, smallest-least)
 	return &copied
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // mixedJumper returns a function whose tail call the rules refuse because the program has other functions, or nil.
@@ -25,14 +24,10 @@ func (t weighed) mixedJumper() *model.Function {
 	return jumper
 }
 
-func (t weighed) mixture(jumper *model.Function, kernel Kernel) model.Violation {
-	var other *model.Function
+func (t weighed) mixture(jumper *model.Function) finding {
+	f := t.finding(model.RuleTailCallWithCalls, t.reach.routes()(jumper.ID))
 	if entry := &t.nodes[t.reach.roots[0]]; jumper == entry.function {
-		other = t.nodes[slices.Concat(entry.callees, entry.callbacks)[0]].function
+		f.Other = t.nodes[slices.Concat(entry.callees, entry.callbacks)[0]].function
 	}
-	chain, weight := t.chain(t.reach.routes().to(jumper.ID))
-	return model.Violation{
-		Rule: model.RuleTailCallWithCalls, Bytes: weight, Chain: chain,
-		Message: wording.Mixture(jumper, other, kernel.lack(kernel.engine().mixesSince)),
-	}
+	return f
 }

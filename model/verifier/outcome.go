@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // outcome is what is found of a program. Its fields are as in [model.Program].
 type outcome struct {
 	figures
 	violations, cautions []finding
-	unknowns             []model.Unbounded
+	unknowns             []unknown
 	tailCalls            []model.TailCallSite
 	dependsOn            []string
-	condition            string
+	condition            *wording.Condition
 	// failing holds the periods that are not known to accept the program.
 	failing periods
 }
@@ -30,12 +31,20 @@ func (f *figures) headroom() model.Bytes { return f.limit - f.depth }
 
 // finding is a violation or a caution, with all that is still to be said of where it holds.
 type finding struct {
-	model.Violation
+	wording.Finding
 	periods periods
 	// byBackports says that it is a caution only because an enterprise kernel's verifier is not known.
 	byBackports bool
 	// loader is set where only that one meets it.
 	loader string
+	// joined says that the outcome with the worst figures lacked it, and another brought it.
+	joined bool
+}
+
+// unknown is a reason why the depth cannot be bounded in some of the judged periods.
+type unknown struct {
+	wording.Obstacle
+	periods periods
 }
 
 func (o *outcome) verdict() model.Verdict {
@@ -76,30 +85,34 @@ func worstOf(all []*outcome) *outcome {
 	worst.cautions = slices.DeleteFunc(worst.cautions, func(f finding) bool {
 		return slices.ContainsFunc(worst.violations, f.isLike)
 	})
-	slices.SortFunc(worst.unknowns, byMessage)
-	worst.unknowns = slices.Compact(worst.unknowns)
 	return &worst
 }
 
-func byMessage(a, b model.Unbounded) int { return cmp.Compare(a.Message, b.Message) }
-
-// isLike reports whether two findings are of one rule, and where that is about one access, of the same.
+// isLike reports whether two findings are of one rule, and where that is about one access or call, of the same.
 func (f *finding) isLike(other finding) bool {
-	return f.Rule == other.Rule && (!f.Rule.IsLocal() || f.Function == other.Function && f.Message == other.Message)
+	return f.Rule == other.Rule && f.Fault == other.Fault && f.Jumping == other.Jumping &&
+		(f.Function == other.Function || !f.Rule.IsLocal())
 }
 
 func unite(findings, others []finding) []finding {
 	for _, other := range others {
-		i := slices.IndexFunc(findings, other.isLike)
-		if i < 0 {
+		if i := slices.IndexFunc(findings, other.isLike); i >= 0 {
+			findings[i].absorb(other)
+		} else {
+			other.joined = true
 			findings = append(findings, other)
-			continue
-		}
-		other.periods |= findings[i].periods
-		findings[i].periods = other.periods
-		if other.Excess > findings[i].Excess {
-			findings[i] = other
 		}
 	}
 	return findings
+}
+
+// absorb makes a finding hold wherever either does, with the figures of the worse.
+func (f *finding) absorb(other finding) {
+	f.periods |= other.periods
+	if f.loader != other.loader {
+		f.loader = ""
+	}
+	if other.Excess > f.Excess {
+		f.Finding, f.byBackports = other.Finding, other.byBackports
+	}
 }

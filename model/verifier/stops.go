@@ -17,11 +17,10 @@ type Stop struct {
 
 // Stops returns where the walk may end on a kernel: for the program, and for each callback that starts a chain.
 func Stops(functions map[model.FunctionID]*model.Function, program *model.Program, kernel Kernel) (stops []Stop) {
-	entry := functions[program.ID]
-	if entry == nil {
+	if functions[program.ID] == nil {
 		return nil
 	}
-	s := newSubject(functions, newGraph(functions, nil, entry), entry, program.Section)
+	s := alone(functions, program)
 	for _, r := range kernel.history().variants(kernel.periods(), kernel.Dialects()) {
 		t := s.under(r)
 		for _, root := range t.reach.roots {

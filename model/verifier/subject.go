@@ -8,16 +8,15 @@ import (
 
 // subject is a program, ready to be tried under any rules.
 type subject struct {
-	functions functionIndex
-	entry     *model.Function
-	section   string
-	reach     *reach
+	entry   *model.Function
+	section string
+	reach   *reach
 	// own says that the graph of reach is the program's alone.
 	own bool
 }
 
-func newSubject(functions functionIndex, shared *graph, entry *model.Function, section string) *subject {
-	s := &subject{functions: functions, entry: entry, section: section, reach: shared.reach(entry)}
+func newSubject(shared *graph, entry *model.Function, section string) *subject {
+	s := &subject{entry: entry, section: section, reach: shared.reach(entry)}
 	if s.reach.recursive {
 		// Which call closes a cycle depends on where it is entered.
 		s.separate()
@@ -28,14 +27,20 @@ func newSubject(functions functionIndex, shared *graph, entry *model.Function, s
 		for _, at := range s.reach.roots[1:] {
 			detached[s.reach.nodes[at].function] = true
 		}
-		s.reach, s.own = newGraph(functions, detached, entry).reach(entry), true
+		s.reach, s.own = newGraph(shared.functions, detached, entry).reach(entry), true
 	}
 	return s
 }
 
+// alone returns a program with a graph of its own.
+func alone(functions functionIndex, program *model.Program) *subject {
+	entry := functions[program.ID]
+	return newSubject(newGraph(functions, nil, entry), entry, program.Section)
+}
+
 func (s *subject) separate() {
 	if !s.own {
-		s.reach, s.own = newGraph(s.functions, nil, s.entry).reach(s.entry), true
+		s.reach, s.own = newGraph(s.reach.functions, nil, s.entry).reach(s.entry), true
 	}
 }
 

@@ -17,10 +17,11 @@ func JudgeEach(report *model.Report, usual Kernel, kernelOf func(*model.Object) 
 	if len(kernels) > 0 && !slices.Contains(kernels, usual) {
 		usual = kernels[0]
 	}
-	usual.record(report)
+	target := usual.target()
+	report.Kernel, report.Releases, report.Arch, report.NoJIT = target.Kernel, target.Releases, target.Arch, usual.noJIT
 	for i, kernel := range kernels {
 		object := &report.Objects[i]
-		object.Target = (model.Target{})
+		object.Target = model.Target{}
 		if kernel != usual {
 			object.Target = kernel.target()
 		}
@@ -73,11 +74,6 @@ func (k Kernel) target() model.Target {
 		target.Arch = k.arch.String()
 	}
 	return target
-}
-
-func (k Kernel) record(report *model.Report) {
-	target := k.target()
-	report.Kernel, report.Releases, report.Arch, report.NoJIT = target.Kernel, target.Releases, target.Arch, k.noJIT
 }
 
 // WithDefaultReleases returns [DefaultKernel] on the same architecture, with or without the JIT as k is.

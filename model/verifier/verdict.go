@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 // weighed is one program under one row of rules.
@@ -26,22 +25,6 @@ var bounds = []struct {
 	{model.RuleCallDepth, mostFrames, func(r *rules) int64 { return int64(r.frames) }},
 }
 
-// broken lists the rules of [weighed.violations].
-func (t weighed) broken() (broken []model.Rule) {
-	if t.reach.recursive {
-		broken = append(broken, model.RuleRecursion)
-	}
-	for _, bound := range bounds {
-		if _, value := t.worst(t.reach.roots, bound.measure); value > bound.most(&t.rules) {
-			broken = append(broken, bound.rule)
-		}
-	}
-	if t.mixedJumper() != nil {
-		broken = append(broken, model.RuleTailCallWithCalls)
-	}
-	return broken
-}
-
 // deepest returns the heaviest chain. A private frame is held to the limit alone, so one that outweighs
 // every chain is the answer by itself, as it is in the kernel's log.
 func (t weighed) deepest() (model.Chain, model.Bytes) {
@@ -56,43 +39,43 @@ func (t weighed) deepest() (model.Chain, model.Bytes) {
 	return chain, model.Bytes(private)
 }
 
-func (t weighed) violations(kernel Kernel) (found []finding) {
-	add := func(v model.Violation) { found = append(found, finding{Violation: v}) }
+// violations applies the rules about a program's frames and calls.
+func (t weighed) violations() (found []finding) {
 	if t.reach.recursive {
-		path := t.reach.cycle()
-		chain, weight := t.chain(path)
-		add(model.Violation{
-			Rule: model.RuleRecursion, Bytes: weight, Chain: chain,
-			Message: wording.Recursion(t.nodes[path[len(path)-1]].function),
-		})
+		found = append(found, t.finding(model.RuleRecursion, t.reach.cycle()))
 	}
 	for _, bound := range bounds {
 		root, value := t.worst(t.reach.roots, bound.measure)
 		if most := bound.most(&t.rules); value > most {
-			add(t.violation(bound.rule, t.path(root, bound.measure), value, most))
+			found = append(found, t.overrun(bound.rule, t.path(root, bound.measure), value, most))
 		}
 	}
 	if jumper := t.mixedJumper(); jumper != nil {
-		add(t.mixture(jumper, kernel))
+		found = append(found, t.mixture(jumper))
 	}
 	return found
 }
 
-func (t weighed) violation(rule model.Rule, path []int, value, most int64) model.Violation {
-	chain, weight := t.chain(path)
-	v := model.Violation{Rule: rule, Bytes: model.Bytes(value), Excess: model.Bytes(value - most), Chain: chain}
-	last := path[len(path)-1]
-	over := wording.Overrun{Rule: rule, Last: t.nodes[last].function, Value: value, Excess: value - most, Limit: most}
-	switch {
-	case rule == model.RuleTailCallStack:
-		over.Limit = int64(TailCallStackLimit)
-	case rule == model.RuleCallDepth:
-		v.Bytes, v.Excess, v.Frames, v.FrameLimit = weight, 0, int(value), int(most)
-	case t.rules.extent(over.Last) != t.steps[last].Frame:
-		over.MayGoto, over.Fastcall = t.rules.interpreted, !t.rules.interpreted
+// finding returns one with its chain.
+func (t weighed) finding(rule model.Rule, path []int) (f finding) {
+	f.Rule, f.Culprit = rule, t.nodes[path[len(path)-1]].function
+	f.Chain, f.Bytes = t.chain(path)
+	return f
+}
+
+func (t weighed) overrun(rule model.Rule, path []int, value, most int64) finding {
+	f := t.finding(rule, path)
+	if rule == model.RuleCallDepth {
+		f.Frames, f.FrameLimit = int(value), int(most)
+		return f
 	}
-	v.Message = over.Message()
-	return v
+	f.Bytes, f.Excess, f.Limit = model.Bytes(value), model.Bytes(value-most), model.Bytes(most)
+	if rule == model.RuleTailCallStack {
+		f.Limit = TailCallStackLimit
+	} else if t.rules.extent(f.Culprit) != f.Steps[len(path)-1].Frame {
+		f.MayGoto, f.Fastcall = t.rules.interpreted, !t.rules.interpreted
+	}
+	return f
 }
 
 // tailCallSites lists the sites that the program reaches, callers first.

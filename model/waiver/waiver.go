@@ -14,10 +14,9 @@ import (
 	"github.com/bpfstack/bpfstack/model/narrow"
 )
 
-// Rules are those that can have a caution.
-var Rules = slices.Concat(model.LocalRules, []model.Rule{
-	model.RuleCombinedStack, model.RuleTailCallStack, model.RuleCallDepth, model.RuleFrameSize,
-	model.RuleTailCallWithCalls,
+// Rules are those that can have a caution. Recursion is refused by every kernel.
+var Rules = slices.DeleteFunc(slices.Concat(model.LocalRules, model.ChainRules), func(rule model.Rule) bool {
+	return rule == model.RuleRecursion
 })
 
 // Waiver excuses the cautions of one rule.

@@ -11,7 +11,7 @@ func TestAnAbsentTypeIsOneCauseOnEveryLine(t *testing.T) {
 		return Fault{Fault: &model.Fault{
 			Cause: model.CauseAbsent, Position: model.Position{File: "a.c", Line: line},
 			Relocation: model.Relocation{Type: name},
-		}}.Root()
+		}}.root()
 	}
 	first := rootOf(1, "struct a")
 	if !first.IsKnown() || first != rootOf(2, "struct a") || first == rootOf(1, "struct b") {

@@ -11,6 +11,18 @@ import (
 	"github.com/bpfstack/bpfstack/model/place"
 )
 
+// faultSentences has a row for each rule about one access.
+var faultSentences = map[model.Rule]func(Fault) string{
+	model.RuleMisalignedAccess:   Fault.misaligned,
+	model.RuleOutOfBounds:        Fault.outOfBounds,
+	model.RuleUninitializedRead:  Fault.unwritten,
+	model.RuleStackAddress:       Fault.stackAddress,
+	model.RuleEmptyBuffer:        Fault.emptyBuffer,
+	model.RuleVariableOffset:     Fault.variableOffset,
+	model.RuleTailCallInCallback: Fault.tailCallInCallback,
+	model.RuleRelocatedAccess:    Fault.relocated,
+}
+
 // Fault is a fault with the places that it is about.
 type Fault struct {
 	*model.Fault
@@ -24,19 +36,12 @@ type Fault struct {
 	object *model.Object
 }
 
-// Describe returns the name of the variable that a fault is about, if it has one, and says in a few
-// sentences what is wrong, where, and how to mend it.
-func Describe(object *model.Object, fault *model.Fault) (subject, message string) {
-	finding := Resolve(object, fault)
-	return finding.Subject(), finding.Message()
-}
-
 // Resolve finds the bytes that a fault is about.
 func Resolve(object *model.Object, fault *model.Fault) Fault {
 	f := Fault{Fault: fault, object: object}
 	resolve := func(offset model.Offset, size model.Bytes) []place.Place {
 		bytes := model.Extent{Offset: offset, Size: max(size, 1)}
-		return place.Resolve(object, f.function(fault.Owner), bytes, fault.OwnerInstruction)
+		return place.Resolve(object, function(object, fault.Owner), bytes, fault.OwnerInstruction)
 	}
 	switch {
 	case fault.Rule == model.RuleTailCallInCallback, fault.Cause == model.CauseAbsent:
@@ -63,6 +68,9 @@ func Resolve(object *model.Object, fault *model.Fault) Fault {
 	return f
 }
 
+// isWhole reports whether a place is all of a variable or a member that has a name.
+func isWhole(p place.Place) bool { return p.Name() != "" && !p.Hole && p.Extent == p.Whole }
+
 func inArray(places []place.Place) bool {
 	_, ok := places[0].Array()
 	return ok
@@ -80,20 +88,20 @@ func widened(places []place.Place, toArray bool) []place.Place {
 	return slices.CompactFunc(places, func(a, b place.Place) bool { return a.Occupant == b.Occupant })
 }
 
-func (f Fault) function(id model.FunctionID) *model.Function {
-	for i := range f.object.Functions {
-		if f.object.Functions[i].ID == id {
-			return &f.object.Functions[i]
+func function(object *model.Object, id model.FunctionID) *model.Function {
+	for i := range object.Functions {
+		if object.Functions[i].ID == id {
+			return &object.Functions[i]
 		}
 	}
 	return nil
 }
 
-// Subject returns the variable's name, or the names of all that it may be.
-func (f Fault) Subject() string { return strings.Join(f.Variables(), " or ") }
+// subject returns the variable's name, or the names of all that it may be.
+func (f Fault) subject() string { return strings.Join(f.variables(), " or ") }
 
-// Variables returns the names that make up the subject.
-func (f Fault) Variables() []string {
+// variables returns the names that make up the subject.
+func (f Fault) variables() []string {
 	var names []string
 	for _, part := range f.Places {
 		if part.Name() != "" && !slices.Contains(names, part.Occupant.Title()) {
@@ -103,8 +111,8 @@ func (f Fault) Variables() []string {
 	return names
 }
 
-// Root returns what the fault has in common with others of the same variable.
-func (f Fault) Root() model.Root {
+// root returns what the fault has in common with others of the same variable.
+func (f Fault) root() model.Root {
 	if f.Cause == model.CauseAbsent {
 		return model.Root{Cause: f.Cause, Absent: f.Relocation.Type + " " + f.Relocation.Member}
 	}
@@ -122,42 +130,15 @@ func (f Fault) Root() model.Root {
 
 // Message says what is wrong, where, and how to mend it.
 func (f Fault) Message() string {
-	message := f.message()
-	// A variable's name keeps its case at the start of a sentence, but a purpose does not.
-	first := f.Places[0].Occupant
-	if rest, found := strings.CutPrefix(message, "the "); found && first != nil && first.Name == "" {
-		return "The " + rest
-	}
-	return message
-}
-
-func (f Fault) message() string {
-	if f.Cause == model.CauseAbsent {
+	switch sentence := faultSentences[f.Rule]; {
+	case f.Cause == model.CauseAbsent:
 		return f.absent()
-	} else if f.Relocation.Gives != "" {
+	case f.Relocation.Gives != "":
 		return f.moved()
+	case sentence != nil:
+		return sentence(f)
 	}
-	switch f.Rule {
-	case model.RuleUninitializedRead:
-		return f.unwritten()
-	case model.RuleMisalignedAccess:
-		return f.misaligned()
-	case model.RuleStackAddress:
-		return f.stackAddress()
-	case model.RuleEmptyBuffer:
-		return f.emptyBuffer()
-	case model.RuleVariableOffset:
-		return f.variableOffset()
-	case model.RuleTailCallInCallback:
-		return f.tailCallInCallback()
-	case model.RuleRelocatedAccess:
-		return f.relocated()
-	default:
-		if f.Doubt == model.DoubtSize {
-			return f.unsized()
-		}
-		return f.outOfBounds()
-	}
+	return unworded(f.Rule) + " " + f.where() + "."
 }
 
 // holder names the variable or array as a whole.
@@ -169,15 +150,15 @@ func (f Fault) holder() string {
 		return "the buffer at " + place.Address(first.Offset)
 	case first.Name() == "":
 		return "the stack"
-	case len(f.Places) == 1 && first.Extent == first.Whole && !first.Hole:
+	case len(f.Places) == 1 && isWhole(first):
 		return first.Name()
 	default:
-		return f.Subject()
+		return f.subject()
 	}
 }
 
 func (f Fault) where() string {
-	return where(f.Position, f.Instruction, f.label(f.Function))
+	return where(f.Position, f.Instruction, label(f.object, f.Function))
 }
 
 // where gives a line in parentheses, or if there is none, an instruction of a function.
@@ -192,9 +173,9 @@ func fileLine(position model.Position) string {
 	return fmt.Sprintf("%s:%d", path.Base(strings.ReplaceAll(position.File, `\`, "/")), position.Line)
 }
 
-func (f Fault) label(id model.FunctionID) string {
-	if function := f.function(id); function != nil {
-		return function.Label()
+func label(object *model.Object, id model.FunctionID) string {
+	if f := function(object, id); f != nil {
+		return f.Label()
 	}
 	return string(id)
 }

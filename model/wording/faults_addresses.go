@@ -12,7 +12,7 @@ func (f Fault) stackAddress() string {
 	if f.Places[0].Name() == "" {
 		address = "a stack address"
 	}
-	switch maker := f.label(f.Function); f.Cause {
+	switch maker := label(f.object, f.Function); f.Cause {
 	case model.CauseReturned:
 		return fmt.Sprintf("%s returns %s %s, which no function may do, even where its caller owns the bytes. "+
 			"Return an offset, or make %[1]s __always_inline.", maker, address, f.where())
@@ -68,7 +68,7 @@ func (f Fault) emptyBuffer() string {
 func (f Fault) tailCallInCallback() string {
 	return fmt.Sprintf("%s makes a tail call while a callback runs %s. "+
 		"Let the callback note the index and stop, and make the tail call after the helper returns.",
-		f.label(f.Function), f.where())
+		label(f.object, f.Function), f.where())
 }
 
 func (f Fault) unsized() string {

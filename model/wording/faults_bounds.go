@@ -11,7 +11,7 @@ import (
 func (f Fault) misaligned() string {
 	align := max(f.Align, 1)
 	within := ""
-	if f.Subject() != "" || f.Indexed {
+	if f.subject() != "" || f.Indexed {
 		within = " in " + f.holder()
 	}
 	access := fmt.Sprintf("A %s of %d bytes%s", f.accessKind(), align, within)
@@ -30,16 +30,18 @@ func (f Fault) misaligned() string {
 	}
 	if into := model.Bytes(f.Anchor - first.Occupant.Offset); into%align != 0 {
 		return fmt.Sprintf("%s It starts %s into %s: move it to a multiple of %d, "+
-			"or copy the bytes with a narrower type.", cause, phrase.Quantity(into, "byte"), f.Subject(), align)
+			"or copy the bytes with a narrower type.", cause, phrase.Quantity(into, "byte"), f.subject(), align)
 	}
 	if f.inRust() {
-		return fmt.Sprintf("%s Give the type of %s #[repr(align(%d))].", cause, f.Subject(), align)
+		return fmt.Sprintf("%s Give the type of %s #[repr(align(%d))].", cause, f.subject(), align)
 	}
-	return fmt.Sprintf("%s Declare %s with __attribute__((aligned(%d))).", cause, f.Subject(), align)
+	return fmt.Sprintf("%s Declare %s with __attribute__((aligned(%d))).", cause, f.subject(), align)
 }
 
 func (f Fault) outOfBounds() string {
 	switch {
+	case f.Doubt == model.DoubtSize:
+		return f.unsized()
 	case f.Indexed:
 		return f.wideIndex()
 	case f.Callee != "" && f.Anchor < 0:
@@ -50,8 +52,8 @@ func (f Fault) outOfBounds() string {
 		access = "The address that " + f.Callee + " is given"
 	}
 	from := ""
-	if f.Subject() != "" {
-		from = " from " + f.Subject()
+	if f.subject() != "" {
+		from = " from " + f.subject()
 	}
 	return fmt.Sprintf("%s at %s reaches%s past the top of the frame %s. "+
 		"Keep the offset and the width within the variable.", access, place.Address(f.Reach.Offset), from, f.where())

@@ -2,9 +2,9 @@ package wording
 
 import "github.com/bpfstack/bpfstack/model"
 
-// Doubt says why it is not settled whether the kernel refuses a fault. It follows the message of [Describe].
-func Doubt(fault *model.Fault) string {
-	switch fault.Doubt {
+// doubt follows the message with why it is not settled whether the kernel refuses the access.
+func (f Fault) doubt() string {
+	switch f.Doubt {
 	case model.DoubtPaths:
 		return " That is so only on some paths, too many to keep apart, and the kernel refuses it unless it can " +
 			"rule those out."
@@ -17,11 +17,11 @@ func Doubt(fault *model.Fault) string {
 		return " Whether the kernel refuses it depends on the number of CPUs."
 	}
 	switch {
-	case fault.Cause == model.CauseAbsent && fault.Relocation.Member != "":
+	case f.Cause == model.CauseAbsent && f.Relocation.Member != "":
 		return " The kernel refuses that unless the constants keep it away."
-	case fault.Rule == model.RuleUninitializedRead, fault.Rule == model.RuleRelocatedAccess:
+	case f.Rule == model.RuleUninitializedRead, f.Rule == model.RuleRelocatedAccess:
 		return "" // The message says who is refused.
-	case fault.Doubt == model.DoubtLoader:
+	case f.Doubt == model.DoubtLoader:
 		return " Whether the kernel refuses it depends on the loader's privileges, or on the kernel's types."
 	}
 	return " The kernel refuses this unless it can rule it out."

@@ -126,7 +126,8 @@ func TestFaultsNameTheVariableTheLineAndTheCure(t *testing.T) {
 		if fault.Owner == "" {
 			fault.Owner = "f"
 		}
-		subject, message := Describe(placetest.Object(), &fault)
+		resolved := Resolve(placetest.Object(), &fault)
+		subject, message := resolved.subject(), resolved.Message()
 		for _, want := range append(test.says, "(misuse.c:14)") {
 			if subject != test.subject || !strings.Contains(message, want) {
 				t.Errorf("got %q: %s\nwant %q: %s", subject, message, test.subject, want)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model/helper"
+	"github.com/bpfstack/bpfstack/model/phrase"
 	"github.com/bpfstack/bpfstack/model/place"
 )
 
@@ -20,12 +21,16 @@ func (f Fault) whoIsRefused() string {
 
 func (f Fault) unwritten() string {
 	what := place.Words(f.Places)
+	// A name keeps its case at the start of a sentence, but a purpose does not.
+	if first := f.Places[0]; isWhole(first) && first.Occupant.Name == "" && first.Path == "" {
+		what = phrase.Capitalized(what)
+	}
 	verb, pronoun := "are", "them"
 	// Of alternatives, the verb goes with the last.
 	count := len(f.Places)
 	last := f.Places[count-1]
 	alone := count == 1 || f.Places[count-2].Occupant != last.Occupant
-	if alone && (last.Size == 1 || last.Name() != "" && !last.Hole && last.Extent == last.Whole) {
+	if alone && (last.Size == 1 || isWhole(last)) {
 		verb, pronoun = "is", "it"
 	}
 	reader := "the program"
@@ -57,7 +62,7 @@ func (f Fault) unwritten() string {
 
 // clearing is the cure that takes in the whole variable.
 func (f Fault) clearing(when string) string {
-	subject := cmp.Or(f.Subject(), "the variable")
+	subject := cmp.Or(f.subject(), "the variable")
 	if f.inRust() {
 		return fmt.Sprintf("Set %s to core::mem::zeroed() %s.", subject, when)
 	}
@@ -82,7 +87,7 @@ func (f Fault) unwrittenCure() string {
 	case first.Occupant.Layout != 0 || strings.HasSuffix(first.Occupant.Type, "]"):
 		return f.clearing("first")
 	default:
-		return "Give " + f.Subject() + " a value where it is declared."
+		return "Give " + f.subject() + " a value where it is declared."
 	}
 }
 

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/bpfstack/bpfstack/model"
@@ -46,19 +47,30 @@ func UnknownOf(kind model.UnknownKind, name string) model.Unknown {
 	return model.Unknown{Kind: kind, Reason: fmt.Sprintf(reasons[kind], name)}
 }
 
-// Unbounded words an unknown for a program. The function that has it may be nil, and releases empty for all.
-func Unbounded(u model.Unknown, function *model.Function, releases string) model.Unbounded {
-	message := u.Reason
-	if function != nil {
-		message = function.Label() + ": " + message
-		if u.Kind == model.UnknownUndefined && function.DefinedIn != "" {
-			message += ", but in " + function.DefinedIn
+// Obstacle is an unknown as a program meets it. One that a verdict adds has only its Kind.
+type Obstacle struct {
+	model.Unknown
+	// Function has it, or is nil. Callee is the function that it lacks, for [model.UnknownCallee].
+	Function *model.Function
+	Callee   model.FunctionID
+}
+
+// Unbounded words an obstacle. Releases are empty for all.
+func Unbounded(o Obstacle, releases string) model.Unbounded {
+	message := cmp.Or(o.Reason, reasons[o.Kind])
+	if o.Kind == model.UnknownCallee && o.Reason == "" {
+		message = UnknownOf(o.Kind, string(o.Callee)).Reason
+	}
+	if o.Function != nil {
+		message = o.Function.Label() + ": " + message
+		if o.Kind == model.UnknownUndefined && o.Function.DefinedIn != "" {
+			message += ", but in " + o.Function.DefinedIn
 		}
 	}
 	if releases != "" {
 		message += " (on Linux " + releases + ")"
 	}
-	return model.Unbounded{Kind: u.Kind, Releases: releases, Message: message}
+	return model.Unbounded{Kind: o.Kind, Releases: releases, Message: message}
 }
 
 // Reasons lists at most so many of the reasons why a program's depth has no bound.

@@ -51,7 +51,7 @@ func (d *Draft) Outlook(most int) []string {
 	for _, program := range d.Failures[:min(most, len(d.Failures))] {
 		at := slices.IndexFunc(program.Findings, func(f budget.Finding) bool { return f.Status == budget.Fail })
 		sentences = append(sentences, fmt.Sprintf("- %s in %s fails by the rule %s on Linux %s.",
-			program.Label, program.Object, program.Findings[at].Rule, program.Case()))
+			program.Label, program.Object, program.Findings[at].Rule, program.Case))
 	}
 	if left := len(d.Failures) - most; left > 0 {
 		sentences = append(sentences, fmt.Sprintf(`- %d more, which "bpfstack check --all" lists.`, left))

@@ -34,8 +34,6 @@ const ruleOfWeight model.Rule = "weight"
 
 var rulesOfWeight = []model.Rule{model.RuleCombinedStack, model.RuleFrameSize, budget.RuleMax, budget.RuleWarn}
 
-var rulesOfPolicy = []model.Rule{budget.RuleMax, budget.RuleGrowth, budget.RuleBaseline, budget.RuleUnknown}
-
 // place is the line to annotate. For an access that has none, it is the variable's.
 func (f finding) place() model.Position {
 	if f.Line == 0 && f.Root.Line > 0 {
@@ -62,7 +60,7 @@ func (f finding) rank() int {
 		return 3
 	case f.Status == budget.Warn:
 		return 2
-	case f.Caution, slices.Contains(rulesOfPolicy, f.Rule):
+	case f.Caution, slices.ContainsFunc(budget.Rules, func(row model.RuleRow) bool { return row.Rule == f.Rule }):
 		return 1
 	}
 	return 0

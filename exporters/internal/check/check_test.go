@@ -9,13 +9,13 @@ import (
 )
 
 func TestSARIFDescribesEveryRule(t *testing.T) {
-	for _, rule := range []model.Rule{
-		model.RuleCombinedStack, model.RuleTailCallStack, model.RuleCallDepth, model.RuleFrameSize, model.RuleRecursion,
-		model.RuleTailCallWithCalls, model.RuleMisalignedAccess, model.RuleOutOfBounds, model.RuleUninitializedRead,
-		budget.RuleMax, budget.RuleWarn, budget.RuleGrowth, budget.RuleBaseline, budget.RuleUnknown,
-	} {
-		if !slices.ContainsFunc(sarifRules, func(r sarifRule) bool { return r.ID == rule }) {
-			t.Errorf("%s has no description", rule)
+	described := map[model.Rule]bool{}
+	for _, r := range sarifRules() {
+		described[r.ID] = r.ShortDescription.Text != "" && r.FullDescription.Text != "" && r.Help.Text != ""
+	}
+	for _, row := range slices.Concat(model.Rules, budget.Rules) {
+		if !described[row.Rule] {
+			t.Errorf("%s lacks the Title, Why or Cure of its row", row.Rule)
 		}
 	}
 }

@@ -74,26 +74,26 @@ func (v *view) overviewRows(program entries) []overviewRow {
 	if v.large() && program[0].Status == budget.Pass || builds == len(program) && !v.all {
 		var cases []budget.Case
 		for _, entry := range program {
-			cases = lists.AppendNew(cases, entry.Case())
+			cases = lists.AppendNew(cases, entry.Case)
 		}
 		return []overviewRow{{program, cases, builds}}
 	}
 	outcome := func(inCase []*budget.Program) string {
 		if v.all {
-			return inCase[0].Case().String()
+			return inCase[0].Case.String()
 		}
 		return strings.Join(lists.Map(inCase, func(p *budget.Program) string {
 			return fmt.Sprintln(p.Object, p.Status, p.Depth, p.Unbounded, p.Limit, p.Margin, growthOf(p), rulesOf(p))
 		}), "")
 	}
 	var rows []overviewRow
-	for _, alike := range lists.Group(lists.Group(program, (*budget.Program).Case), outcome) {
+	for _, alike := range lists.Group(lists.Group(program, func(p *budget.Program) budget.Case { return p.Case }), outcome) {
 		if v.large() && alike[0][0].Status != program[0].Status {
 			break
 		}
 		row := overviewRow{entries: alike[0], variants: len(alike[0])}
 		for _, inCase := range alike {
-			row.cases = append(row.cases, inCase[0].Case())
+			row.cases = append(row.cases, inCase[0].Case)
 		}
 		rows = append(rows, row)
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
@@ -79,72 +80,11 @@ type (
 	}
 )
 
-var sarifRules = []sarifRule{
-	newSARIFRule(model.RuleCombinedStack, "BPF call chain is over the stack limit",
-		"The kernel rejects a program if the rounded frames of any call chain add up to more than its limit.",
-		"Shrink the largest occupants of the chain, or move them to a per-CPU map."),
-	newSARIFRule(model.RuleTailCallStack, "Too much BPF stack in front of a tail call",
-		"The kernel rejects a program if the callers of a function that makes a tail call take 256 bytes or more.",
-		"Shrink the callers' frames, or make the tail call from the program's own function."),
-	newSARIFRule(model.RuleCallDepth, "BPF calls nest too deeply",
-		"The kernel bounds the number of frames in a call chain.",
-		"Inline a function of the chain, or continue in another program with a tail call."),
-	newSARIFRule(model.RuleFrameSize, "BPF frame is over the stack limit",
-		"The kernel rejects a function that accesses more stack than its limit.",
-		"Move the largest occupants of the frame to a per-CPU map."),
-	newSARIFRule(model.RuleRecursion, "BPF function is recursive",
-		"The kernel rejects a program in which a function can reach itself.",
-		"Replace the recursion with a bounded loop."),
-	newSARIFRule(model.RuleTailCallWithCalls, "BPF program mixes tail calls with calls",
-		"This kernel, architecture or interpreter rejects a program that has both a tail call and a BPF function.",
-		"Inline the program's functions, or do without the tail call."),
-	newSARIFRule(model.RuleMisalignedAccess, "BPF stack access is misaligned",
-		"The kernel rejects a stack access that is off its natural boundary.",
-		"Align the variable, or copy the bytes one by one."),
-	newSARIFRule(model.RuleOutOfBounds, "BPF stack access can leave the frame",
-		"The kernel rejects an access or a buffer that can reach R10 or above, or whose offset has no bound.",
-		"Bound the index or the length just before it is used."),
-	newSARIFRule(model.RuleUninitializedRead, "BPF stack is read before it is written",
-		"Older kernels, and loaders without CAP_PERFMON, reject a read of stack bytes that were never written.",
-		"Clear the whole variable with __builtin_memset first."),
-	newSARIFRule(model.RuleStackAddress, "BPF stack address is misused",
-		"The kernel rejects a stack address that is returned, stored in a caller's frame, subtracted from, "+
-			"given a bit operation, or passed where it takes none.",
-		"Work with an offset, or inline the function."),
-	newSARIFRule(model.RuleEmptyBuffer, "BPF helper's length can be 0",
-		"The kernel rejects a length that can be 0 where the helper takes no empty buffer.",
-		"Check the length against both ends, or mask it and add 1."),
-	newSARIFRule(model.RuleVariableOffset, "BPF stack is indexed where it may not be",
-		"The kernel rejects an atomic operation or a dynptr at an index, and old kernels any indexed stack access.",
-		"Use a fixed place, or keep the array in a per-CPU map."),
-	newSARIFRule(model.RuleTailCallInCallback, "BPF callback makes a tail call",
-		"From 6.18 the kernel rejects a tail call that is made while a callback runs.",
-		"Make the tail call after the helper returns."),
-	newSARIFRule(model.RuleStackArguments, "BPF function has arguments on the stack",
-		"The kernel takes more than five arguments only from 7.2, on some architectures, and not with a tail call.",
-		"Pass the address of a struct, or inline the callee."),
-	newSARIFRule(model.RuleRelocatedAccess, "BPF stack access is decided by CO-RE",
-		"The running kernel's types decide an offset or a length on the stack, which may then leave the frame.",
-		"Read each member with BPF_CORE_READ instead of copying the struct."),
-	newSARIFRule(budget.RuleMax, "BPF program is over its stack budget",
-		"The program's depth is greater than --max allows.",
-		"Shrink the largest occupants of the chain, or give the program a budget of its own."),
-	newSARIFRule(budget.RuleWarn, "BPF program is short of stack",
-		"The program's depth is greater than --warn.",
-		"Shrink the largest occupants of the chain before the program reaches its limit."),
-	newSARIFRule(budget.RuleGrowth, "BPF program takes more stack than before",
-		"The program's depth grew from the baseline by more than --max-growth.",
-		"Undo the causes that the message lists, or save a new baseline."),
-	newSARIFRule(budget.RuleBaseline, "BPF program's growth cannot be measured",
-		"The baseline is of another analysis, or has several programs that this one may have been.",
-		"Save the baseline again, with this release and today's paths."),
-	newSARIFRule(budget.RuleUnknown, "BPF stack depth cannot be bounded",
-		"The program reaches a function that the object lacks, or a frame whose size is not known.",
-		"Check the linked object, or pass --allow-unknown to check only the known part."),
-}
-
-func newSARIFRule(id model.Rule, short, full, help string) sarifRule {
-	return sarifRule{id, sarifText{short}, sarifText{full}, sarifText{help}}
+func sarifRules() (rules []sarifRule) {
+	for _, row := range slices.Concat(model.Rules, budget.Rules) {
+		rules = append(rules, sarifRule{row.Rule, sarifText{row.Title}, sarifText{row.Why}, sarifText{row.Cure}})
+	}
+	return rules
 }
 
 // sarifSyntax matches what a viewer would take for a link or a placeholder in a message.
@@ -168,7 +108,7 @@ func WriteSARIF(w io.Writer, result *budget.Result, options render.Options) erro
 		alerts = alerts[:mostSARIFResults]
 	}
 	run := sarifRun{Invocations: []sarifInvocation{invocation}, Results: []sarifResult{}}
-	run.Tool.Driver = sarifDriver{"bpfstack", sarifRules}
+	run.Tool.Driver = sarifDriver{"bpfstack", sarifRules()}
 	hashes := map[string][]string{}
 	for _, alert := range alerts {
 		lead, at := alert[0], alert[0].place()

@@ -104,7 +104,7 @@ func (s statement) otherLines() string {
 func casesOfFindings(result *budget.Result, findings []finding) string {
 	var cases []budget.Case
 	for _, f := range findings {
-		cases = lists.AppendNew(cases, f.program.Case())
+		cases = lists.AppendNew(cases, f.program.Case)
 	}
 	return casesText(result, cases)
 }

@@ -36,7 +36,7 @@ func (v *view) functionTable(functions [][]rankedFunction) *table.Table {
 		table.Right("Frame"), v.spare(table.Right("Peak live").Optional()),
 	}
 	for _, kind := range slotKinds {
-		column := table.Right(words.Capitalized(string(kind))).Optional()
+		column := table.Right(phrase.Capitalized(string(kind))).Optional()
 		if kind != model.KindVariable && kind != model.KindSpill {
 			column = v.spare(column)
 		}

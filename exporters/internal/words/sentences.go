@@ -64,9 +64,6 @@ func OmissionNote(omitted model.Omitted) string {
 	return ""
 }
 
-// Capitalized makes a title of one of our own words.
-func Capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
-
 // TargetNotes says where an object's kernel is not that of its report, and which types it was relocated against.
 func TargetNotes(object *model.Object) (notes []string) {
 	if object.Target.Kernel != "" {
