@@ -17,7 +17,6 @@ import (
 // scratch is the memory that one goroutine reuses.
 type scratch struct {
 	own, borrowed debuginfo.Scratch
-	slots         slots.Scratch
 }
 
 // scratches outlast an object, since most have too few functions to pay for growing their own.
@@ -106,7 +105,7 @@ func (d *describer) function(number int, s *scratch, outcome *description) {
 	}
 	built := slots.Build(slots.Input{
 		Object: d.code, Function: function, Flow: measured, Debug: debug, LayoutID: outcome.layoutID, Trace: f.Trace,
-	}, &s.slots)
+	})
 	f.Slots, f.Peak, f.Source = built.Slots, built.Peak, built.Source
 	if !debug.Described {
 		d.addPurposes(f, outcome)

@@ -16,19 +16,19 @@ type content struct {
 // findConstants finds the tenants in which each byte is only ever given one constant.
 func (f *frame) findConstants() {
 	total := 0
-	for i := range f.tenants {
-		t := &f.tenants[i]
+	for _, t := range f.tenants {
 		if t.kind != model.KindSpill && t.writes > 0 && !t.escapes && t.size() <= maxCells && total < maxContents {
 			t.contents, total = make([]content, t.size()), total+int(t.size())
 		}
 	}
 	for i := range f.touches {
 		if touch := &f.touches[i]; touch.use.Writes() && touch.start >= f.spillTop {
-			f.touchedBy(node(i), func(t *tenant, _ bool) {
+			users, _ := f.usersOf(i)
+			for _, t := range users {
 				if t.contents != nil && !f.staysConstant(t, touch) {
 					t.contents = nil
 				}
-			})
+			}
 		}
 	}
 }
@@ -63,7 +63,5 @@ func (f *frame) numberStoredBy(at code.Index) (int64, bool) {
 	} else if !i.UsesSrc() {
 		return i.Immediate(), true
 	}
-	s := f.measuring((*frame).numberLoadedBy)
-	s.fromRegister(holder{i.Src(), at}, value{})
-	return s.sameFigure()
+	return f.originsOf(holder{i.Src(), at}).sameFigure(f.numberLoadedBy)
 }

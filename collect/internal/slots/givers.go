@@ -29,18 +29,15 @@ func (t *tenant) addGiver(g giver) {
 	}
 }
 
-func (t *tenant) giverLines() []model.Position {
-	lines := slices.Grow([]model.Position(nil), len(t.givers))
+func (t *tenant) giverLines() (lines []model.Position) {
 	for _, g := range t.givers {
 		lines = append(lines, g.Position)
 	}
 	return lines
 }
 
-// findMakers notes the lines that make a spill's value. An argument's is that of the function.
-func (f *frame) findMakers(t *tenant) {
-	s := f.search(false)
-	s.fromSpill(t, value{})
+// findMakers notes the lines that make a spill's value, given its origins. An argument's is that of the function.
+func (f *frame) findMakers(t *tenant, s *originSearch) {
 	for i := 0; i < len(s.found) && len(t.givers) < maxLines; i++ {
 		switch o := s.found[i]; {
 		case o.at == onEntry:

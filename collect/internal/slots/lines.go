@@ -2,136 +2,91 @@ package slots
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"sort"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
-	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
+	"github.com/bpfstack/bpfstack/collect/internal/debuginfo"
 	"github.com/bpfstack/bpfstack/model"
 )
 
 // wantedLine is a line that bears on the frame.
 type wantedLine struct {
 	model.SourceLine
-	file    string
 	hasCode bool
+}
+
+func withoutColumn(p model.Position) model.Position {
+	return model.Position{File: p.File, Line: p.Line}
 }
 
 // sourceLines returns the lines of the occupants, their givers and the peak, with their text and their live bytes.
 func (f *frame) sourceLines(peak *model.Peak) []model.SourceFile {
-	lines := f.lines[:0]
-	// Inlining repeats lines many times over. Most repeats are caught here, by their place counted from 1.
-	var latest [256]int
+	lines, numbers := map[model.Position]*wantedLine{}, map[int]bool{}
 	want := func(p model.Position, at code.Index) {
-		line := wantedLine{file: p.File}
-		line.Line, line.Live, line.Instruction = p.Line, f.liveBytes[at], at
-		switch last := &latest[p.Line%len(latest)]; {
-		case p.Line == 0:
-		case *last == 0 || byPlace(lines[*last-1], line) != 0:
-			lines = append(lines, line)
-			*last = len(lines)
-		case byFigures(line, lines[*last-1]) < 0:
-			lines[*last-1] = line
+		old, live := lines[withoutColumn(p)], f.liveBytes[at]
+		if p.Line != 0 && (old == nil || live > old.Live || live == old.Live && at < old.Instruction) {
+			line := model.SourceLine{Line: p.Line, Live: live, Instruction: at}
+			lines[withoutColumn(p)], numbers[p.Line] = &wantedLine{SourceLine: line}, true
 		}
 	}
-	for i := range f.tenants {
-		want(f.tenants[i].occupant.Position, f.tenants[i].live[0].Start())
-		for _, g := range f.tenants[i].givers {
+	for _, t := range f.tenants {
+		want(t.occupant.Position, t.live[0].Start())
+		for _, g := range t.givers {
 			want(g.Position, g.at)
 		}
 	}
-	if peak != nil && len(lines) > 0 {
-		want(peak.Position, peak.Instruction)
-	}
-	slices.SortFunc(lines, func(a, b wantedLine) int { return cmp.Or(byPlace(a, b), byFigures(a, b)) })
-	f.lines = slices.CompactFunc(lines, func(a, b wantedLine) bool { return byPlace(a, b) == 0 })
-	if len(f.lines) == 0 {
+	if len(lines) == 0 {
 		return nil
 	}
-	// Most runs are of other lines, which their number alone shows.
-	const filterSize = 4096
-	numbers := dataflow.NewSet(filterSize)
-	for i := range f.lines {
-		numbers.Add(f.lines[i].Line%filterSize, f.lines[i].Line%filterSize+1)
+	if peak != nil {
+		want(peak.Position, peak.Instruction)
 	}
 	for run := range f.Debug.Runs(f.Function.Len()) {
-		if !numbers.Has(run.Line % filterSize) {
+		// Most runs are of other lines, which their number alone shows.
+		if !numbers[run.Line] {
 			continue
 		}
-		if line := f.wanted(f.Debug.PositionOf(run)); line != nil {
-			f.measure(line, run.During)
-			if line.Text == "" {
-				line.Text = f.Debug.TextOf(run)
-			}
+		if line := lines[withoutColumn(f.Debug.PositionOf(run))]; line != nil {
+			f.measure(line, run)
 		}
 	}
-	f.quoteNameless()
-	return f.groupByFile()
-}
-
-func byPlace(a, b wantedLine) int {
-	if a.Line != b.Line {
-		return cmp.Compare(a.Line, b.Line)
-	}
-	return cmp.Compare(a.file, b.file)
-}
-
-// byFigures puts the most live bytes first.
-func byFigures(a, b wantedLine) int {
-	return cmp.Or(cmp.Compare(b.Live, a.Live), cmp.Compare(a.Instruction, b.Instruction))
-}
-
-// wanted returns the line of a position, or nil if it does not bear on the frame.
-func (f *frame) wanted(p model.Position) *wantedLine {
-	i := sort.Search(len(f.lines), func(i int) bool { return f.lines[i].Line >= p.Line })
-	for ; i < len(f.lines) && f.lines[i].Line == p.Line; i++ {
-		if f.lines[i].file == p.File {
-			return &f.lines[i]
-		}
-	}
-	return nil
-}
-
-// quoteNameless gives its line's text to each occupant that the names of the source do not explain.
-func (f *frame) quoteNameless() {
-	for i := range f.tenants {
-		o := f.tenants[i].occupant
-		if o.Name != "" || o.Spill != nil && o.Spill.Value != "" && f.Debug.Described {
-			continue
-		}
-		if line := f.wanted(o.Position); line != nil {
+	// Each occupant that the names of the source do not explain gets the text of its line.
+	for _, t := range f.tenants {
+		o := t.occupant
+		explained := o.Name != "" || o.Spill != nil && o.Spill.Value != "" && f.Debug.Described
+		if line := lines[withoutColumn(o.Position)]; line != nil && !explained {
 			o.Text = line.Text
 		}
 	}
+	return groupByFile(lines, f.Debug.Position.File)
 }
 
 // measure takes in a stretch of a line's code.
-func (f *frame) measure(line *wantedLine, during model.Interval) {
-	for at := during.Start(); at < during.End(); at++ {
+func (f *frame) measure(line *wantedLine, run debuginfo.Run) {
+	for at := run.During.Start(); at < run.During.End(); at++ {
 		if !line.hasCode || f.liveBytes[at] > line.Live {
 			line.Live, line.Instruction, line.hasCode = f.liveBytes[at], at, true
 		}
 	}
+	if line.Text == "" {
+		line.Text = f.Debug.TextOf(run)
+	}
 }
 
-func (f *frame) groupByFile() []model.SourceFile {
-	slices.SortFunc(f.lines, func(a, b wantedLine) int {
-		switch own := f.Debug.Position.File; {
-		case a.file == b.file:
-			return cmp.Compare(a.Line, b.Line)
-		case a.file == own:
-			return -1
-		case b.file == own:
-			return 1
-		}
-		return cmp.Compare(a.file, b.file)
-	})
-	var files []model.SourceFile
-	all, first := make([]model.SourceLine, len(f.lines)), 0
-	for i, line := range f.lines {
-		all[i] = line.SourceLine
-		if next := i + 1; next == len(all) || f.lines[next].file != line.file {
-			files, first = append(files, model.SourceFile{File: line.file, Lines: all[first:next:next]}), next
+// groupByFile puts the function's own file first.
+func groupByFile(lines map[model.Position]*wantedLine, own string) (files []model.SourceFile) {
+	byFile := map[string][]model.SourceLine{}
+	for p, line := range lines {
+		byFile[p.File] = append(byFile[p.File], line.SourceLine)
+	}
+	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+		file := model.SourceFile{File: name, Lines: byFile[name]}
+		slices.SortFunc(file.Lines, func(a, b model.SourceLine) int { return cmp.Compare(a.Line, b.Line) })
+		if name == own {
+			files = slices.Insert(files, 0, file)
+		} else {
+			files = append(files, file)
 		}
 	}
 	return files

@@ -50,25 +50,19 @@ func (f *frame) findLoops() {
 
 // hoistedFrom returns the line of the outermost loop that reloads a spill and never stores it.
 func (f *frame) hoistedFrom(t *tenant) model.Position {
-	var stores, reloads []int
 	graph := f.Flow.Graph
-	for _, n := range t.firstTouches {
-		switch block := graph.BlockAt(f.touches[n].At); {
-		case !graph.Blocks[block].InLoop:
-		case f.touches[n].use.Writes():
-			stores = append(stores, int(block))
-		default:
-			reloads = append(reloads, int(block))
-		}
-	}
-	if len(reloads) == 0 {
+	if !slices.ContainsFunc(t.reloads, func(r *touch) bool { return graph.Blocks[graph.BlockAt(r.At)].InLoop }) {
 		return model.Position{}
 	}
 	if f.loops == nil {
 		f.findLoops()
 	}
 	for _, l := range f.loops {
-		if slices.ContainsFunc(reloads, l.blocks.Has) && !slices.ContainsFunc(stores, l.blocks.Has) {
+		isInside := func(t *touch) bool {
+			block := graph.BlockAt(t.At)
+			return graph.Blocks[block].InLoop && l.blocks.Has(int(block))
+		}
+		if slices.ContainsFunc(t.reloads, isInside) && !slices.ContainsFunc(t.stores, isInside) {
 			return f.Debug.OwnLine(l.repeat)
 		}
 	}

@@ -31,13 +31,10 @@ type originSearch struct {
 	found   []valueOrigin
 	// forked says that there was more than one way to go, and partial that not all were taken.
 	forked, partial bool
-	// measure may be nil. figure is what it gave last.
-	measure measure
-	figure  int64
 }
 
 func (s *originSearch) fromRegister(h holder, name value) {
-	if s.partial && s.measure != nil || slices.Contains(s.visited, h) {
+	if slices.Contains(s.visited, h) {
 		return
 	}
 	if len(s.visited) == maxHolders {
@@ -84,18 +81,13 @@ func (s *originSearch) fromSpill(t *tenant, name value) {
 		return
 	}
 	s.forked = s.forked || t.writes > 1
-	for _, n := range t.firstTouches {
-		store := &s.touches[n]
-		if !store.use.Writes() {
-			break
-		}
+	for _, store := range t.stores {
 		s.fromRegister(holder{s.Function.Insn(store.At).Src(), store.At}, name)
 	}
 	s.partial = s.partial || t.writes > maxTouches || t.writes == 0
 }
 
 func (s *originSearch) add(o valueOrigin) {
-	s.partial = s.partial || s.measure != nil && !s.agrees(o)
 	i := slices.IndexFunc(s.found, func(old valueOrigin) bool { return old.holder == o.holder })
 	if i < 0 {
 		s.found = append(s.found, o)
@@ -104,29 +96,25 @@ func (s *originSearch) add(o valueOrigin) {
 	}
 }
 
-// search starts one. If it is named, it looks for the variables that have held the value.
-func (f *frame) search(named bool) *originSearch { return &originSearch{frame: f, named: named} }
-
-// measure gives a figure for the instruction that makes a value, if that is of the kind that is looked for.
-type measure func(*frame, code.Index) (int64, bool)
-
-// measuring starts a search that gives up at the first origin with another figure, or none.
-func (f *frame) measuring(m measure) *originSearch { return &originSearch{frame: f, measure: m} }
-
-func (s *originSearch) agrees(o valueOrigin) bool {
-	if o.at == onEntry || o.register == insn.FramePointer {
-		return false
-	}
-	before := s.figure
-	figure, ok := s.measure(s.frame, o.at)
-	s.figure = figure
-	return ok && (len(s.found) == 0 || figure == before)
+// originsOf searches for those of a register's value, without names.
+func (f *frame) originsOf(h holder) *originSearch {
+	s := &originSearch{frame: f}
+	s.fromRegister(h, value{})
+	return s
 }
 
-// sameFigure returns the one that every origin has, if there is one.
-func (s *originSearch) sameFigure() (int64, bool) {
-	if s.partial || len(s.found) == 0 {
-		return 0, false
+// sameFigure returns the figure that every origin has, if there is one. The function gives that of an instruction,
+// if it is of the kind that is looked for.
+func (s *originSearch) sameFigure(figureOf func(code.Index) (int64, bool)) (same int64, ok bool) {
+	for i, o := range s.found {
+		if s.partial || o.at == onEntry || o.register == insn.FramePointer {
+			return 0, false
+		}
+		figure, ok := figureOf(o.at)
+		if !ok || i > 0 && figure != same {
+			return 0, false
+		}
+		same = figure
 	}
-	return s.figure, true
+	return same, len(s.found) > 0
 }

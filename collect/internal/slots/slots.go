@@ -22,30 +22,6 @@ type Input struct {
 	Trace []model.Instruction
 }
 
-// Scratch is memory that one goroutine reuses from function to function.
-type Scratch struct {
-	touches  []touch
-	tenants  []tenant
-	liveness liveness
-	segments []segment
-	sets     unionFind
-	// webs is by root node.
-	webs   []web
-	events []event
-	// liveBytes is by instruction. While it is being counted, it holds the change from the one before.
-	liveBytes []model.Bytes
-	// calls are in the order of their instructions.
-	calls []call
-	lines []wantedLine
-}
-
-// zeroed returns so many zero values, in the memory of s if that is enough.
-func zeroed[T any](s []T, length int) []T {
-	s = slices.Grow(s[:0], length)[:length]
-	clear(s)
-	return s
-}
-
 // span is the bytes from start up to end.
 type span struct{ start, end model.Offset }
 
@@ -57,17 +33,20 @@ func (s span) hull(other span) span     { return span{min(s.start, other.start),
 // frame is the work on one function.
 type frame struct {
 	Input
-	*Scratch
 	// bias turns a DWARF offset into one from R10.
 	bias model.Offset
 	// spillTop is the lowest byte of any object in memory. Compilers put the spills below those.
 	spillTop model.Offset
-	// variables is how many of the tenants, from the first on, are variables.
-	variables int
+	// calls and touches are in the order of their instructions, and webs in that of their first touches.
+	calls   []code.Index
+	touches []touch
+	webs    []*web
+	// tenants holds the variables, and then the temporaries and the spills.
+	tenants, variables, temporaries []*tenant
 	// inScope holds the variables of each scope.
-	inScope     [][]tenantID
-	temporaries []tenantID
-	coOwners    map[node][]tenantID
+	inScope [][]*tenant
+	// liveBytes is by instruction. While it is being counted, it holds the change from the one before.
+	liveBytes []model.Bytes
 	// blocks and loops are nil until they are needed. walks counts those that have gone through the blocks.
 	blocks []blockFacts
 	loops  []loop
@@ -85,8 +64,8 @@ type Result struct {
 }
 
 // Build tiles the function's frame.
-func Build(in Input, scratch *Scratch) Result {
-	f := &frame{Input: in, Scratch: scratch, coOwners: map[node][]tenantID{}}
+func Build(in Input) Result {
+	f := &frame{Input: in}
 	f.findCalls()
 	f.bias = f.inferBias()
 	f.findSpillTop()
@@ -95,10 +74,10 @@ func Build(in Input, scratch *Scratch) Result {
 	followed := f.joinWebs()
 	f.assignWebs()
 	f.noteUses()
-	for i := range f.tenants {
-		f.tenants[i].uncertain = f.tenants[i].uncertain || !followed
+	for _, t := range f.tenants {
+		t.uncertain = t.uncertain || !followed
+		f.settleLifetime(t)
 	}
-	f.collectLifetimes()
 	f.nameSpills()
 	f.findConstants()
 	result := Result{Slots: f.tile()}
@@ -118,11 +97,9 @@ func Build(in Input, scratch *Scratch) Result {
 
 // tile groups the tenants that overlap into slots, and fills the gaps.
 func (f *frame) tile() []model.Slot {
-	order := make([]*tenant, len(f.tenants))
-	widestAlign := model.Bytes(cellSize)
-	for i := range f.tenants {
-		order[i] = &f.tenants[i]
-		widestAlign = max(widestAlign, order[i].align)
+	order, widestAlign := slices.Clone(f.tenants), model.Bytes(cellSize)
+	for _, t := range order {
+		widestAlign = max(widestAlign, t.align)
 	}
 	slices.SortStableFunc(order, func(a, b *tenant) int { return cmp.Compare(a.start, b.start) })
 
@@ -158,7 +135,7 @@ func (f *frame) tile() []model.Slot {
 	}
 	fillUpTo(0)
 	slices.Reverse(slots)
-	return slices.Clone(slots) // The report keeps no room to spare.
+	return slots
 }
 
 func newSlot(bytes span, kind model.Kind, occupants []model.Occupant) model.Slot {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
-	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/insn"
 )
@@ -24,14 +23,11 @@ const (
 // stay is a stretch of the life of a spill.
 type stay struct {
 	during model.Interval
-	tenant tenantID
+	tenant *tenant
 }
 
 // nameSpills gives each spill the outermost variable that DWARF places there.
 func (f *frame) nameSpills() {
-	if len(f.Debug.Pieces) == 0 {
-		return
-	}
 	byCell := f.spillStays()
 	for i := range f.Debug.Pieces {
 		p := &f.Debug.Pieces[i]
@@ -44,7 +40,7 @@ func (f *frame) nameSpills() {
 		if next == len(stays) || stays[next].during.Start() > p.During.Start() {
 			continue
 		}
-		if t := &f.tenants[stays[next].tenant]; t.piece == nil && !f.isForeign(p.Declaration) {
+		if t := stays[next].tenant; t.piece == nil && !f.isForeign(p.Declaration) {
 			t.piece = p
 		}
 	}
@@ -53,10 +49,10 @@ func (f *frame) nameSpills() {
 // spillStays returns those in each cell of the frame, in the order of time.
 func (f *frame) spillStays() map[model.Offset][]stay {
 	byCell := map[model.Offset][]stay{}
-	for i := range f.tenants {
-		if t := &f.tenants[i]; t.kind == model.KindSpill {
+	for _, t := range f.tenants {
+		if t.kind == model.KindSpill {
 			for _, during := range t.live {
-				byCell[t.start/cellSize] = append(byCell[t.start/cellSize], stay{during, tenantID(i)})
+				byCell[t.start/cellSize] = append(byCell[t.start/cellSize], stay{during, t})
 			}
 		}
 	}
@@ -68,31 +64,22 @@ func (f *frame) spillStays() map[model.Offset][]stay {
 
 // spillAt returns the spill that an instruction stores or reloads, or nil.
 func (f *frame) spillAt(at code.Index) *tenant {
-	if len(f.touches) == 0 {
-		return nil
-	}
-	block := f.Flow.Graph.BlockAt(at)
-	first, end := f.liveness.firstTouch[block], f.liveness.firstTouch[block+1]
-	i := first + sort.Search(end-first, func(i int) bool { return f.touches[first+i].At >= at })
-	if i < end && f.touches[i].At == at && f.ownerOf(node(i)).kind == model.KindSpill {
-		return f.ownerOf(node(i))
+	i := sort.Search(len(f.touches), func(i int) bool { return f.touches[i].At >= at })
+	if i < len(f.touches) && f.touches[i].At == at && f.touches[i].web.owners[0].kind == model.KindSpill {
+		return f.touches[i].web.owners[0]
 	}
 	return nil
 }
 
 // heldBy returns the value in a spill. A name that it has after a reload holds whichever store came before.
 func (f *frame) heldBy(t *tenant) value {
-	if t.piece == nil && t.writes > 1 {
-		for _, n := range t.firstTouches {
-			if reload := &f.touches[n]; reload.use.Reads() {
-				if v := f.namedValue(f.Function.Insn(reload.At).Dst(), reload.At+1); v.isKnown() {
-					return v
-				}
-				break
-			}
+	if t.piece == nil && t.writes > 1 && len(t.reloads) > 0 {
+		reload := t.reloads[0].At
+		if v := f.namedValue(f.Function.Insn(reload).Dst(), reload+1); v.isKnown() {
+			return v
 		}
 	}
-	s := f.search(true)
+	s := &originSearch{frame: f, named: true}
 	s.fromSpill(t, value{})
 	v := f.settled(s.value(t.birth, 0), t.birth)
 	if v.kind == model.ValueField && v.root != nil && len(s.found) == 1 {
@@ -135,98 +122,75 @@ func (f *frame) describeSpill(t *tenant, o *model.Occupant) {
 			o.Name, o.Type = d.Name, d.Type.Name
 		}
 	}
-	o.Spill.Stores, o.Spill.Reloads = f.linesOf(t, flow.Write), f.linesOf(t, flow.Read)
-	f.findMakers(t)
-	o.Spill.Origins = t.giverLines()
-	o.Spill.Loaded, o.Spill.Loop = f.widthLoaded(t), f.hoistedFrom(t)
-	o.Spill.Joined = o.Spill.Holds == model.ValueComputed && f.isJoined(t)
+	o.Spill.Stores, o.Spill.Reloads, o.Spill.Loop = f.linesOf(t.stores), f.linesOf(t.reloads), f.hoistedFrom(t)
 	f.noteCallsAcross(t, o.Spill)
+
+	origins := &originSearch{frame: f}
+	origins.fromSpill(t, value{})
+	width, _ := origins.sameFigure(f.widthLoadedBy)
+	o.Spill.Loaded = model.Bytes(width)
+	if o.Spill.Holds == model.ValueComputed {
+		_, o.Spill.Joined = origins.sameFigure(func(at code.Index) (int64, bool) { return 0, f.joinsPieces(at) })
+	}
+	f.findMakers(t, origins)
+	o.Spill.Origins = t.giverLines()
 }
 
-// isJoined reports whether a spill holds the result of an OR that closely follows narrow loads and a shift by bytes.
-func (f *frame) isJoined(t *tenant) bool {
+// joinsPieces reports whether an instruction is an OR that closely follows narrow loads and a shift by bytes.
+func (f *frame) joinsPieces(at code.Index) bool {
 	const reach = 64
-	s := f.measuring(func(f *frame, at code.Index) (int64, bool) {
-		if i := f.Function.Insn(at); i.Kind() != insn.Arithmetic || i.Operation() != insn.Or || !i.UsesSrc() {
-			return 0, false
-		}
-		loaded, shifted := false, false
-		for before := max(0, at-reach); before < at; before++ {
-			i := f.Function.Insn(before)
-			loaded = loaded || i.Kind() == insn.Load && i.Src() != insn.FramePointer && i.Width() <= 2
-			shifted = shifted || i.Kind() == insn.Arithmetic && i.Operation() == insn.ShiftLeft && i.Immediate()%8 == 0
-		}
-		return 0, loaded && shifted
-	})
-	s.fromSpill(t, value{})
-	_, joined := s.sameFigure()
-	return joined
+	if i := f.Function.Insn(at); !i.Computes(insn.Or) || !i.UsesSrc() {
+		return false
+	}
+	loaded, shifted := false, false
+	for before := max(0, at-reach); before < at; before++ {
+		i := f.Function.Insn(before)
+		loaded = loaded || loadsFromOutside(i) && i.Width() <= 2
+		shifted = shifted || i.Computes(insn.ShiftLeft) && i.Immediate()%8 == 0
+	}
+	return loaded && shifted
 }
 
-// widthLoaded returns the width of the load from outside the frame whose result a spill holds, or 0.
-func (f *frame) widthLoaded(t *tenant) model.Bytes {
-	s := f.measuring(func(f *frame, at code.Index) (int64, bool) {
-		i := f.Function.Insn(at)
-		return i.Width(), i.Kind() == insn.Load && i.Src() != insn.FramePointer
-	})
-	s.fromSpill(t, value{})
-	width, _ := s.sameFigure()
-	return model.Bytes(width)
+func loadsFromOutside(i insn.Instruction) bool {
+	return i.Kind() == insn.Load && i.Src() != insn.FramePointer
 }
 
-// linesOf returns the first few lines that use a spill in one way.
-func (f *frame) linesOf(t *tenant, use flow.Use) []model.Position {
-	var lines []model.Position
-	for _, n := range t.firstTouches {
-		if f.touches[n].use != use {
-			continue
-		}
-		if line := f.Debug.OwnLine(f.touches[n].At); line.Line != 0 && !slices.Contains(lines, line) {
+// widthLoadedBy returns the width of a load from outside the frame.
+func (f *frame) widthLoadedBy(at code.Index) (int64, bool) {
+	i := f.Function.Insn(at)
+	return i.Width(), loadsFromOutside(i)
+}
+
+// linesOf returns the first few lines of some touches.
+func (f *frame) linesOf(touches []*touch) (lines []model.Position) {
+	for i := 0; i < len(touches) && len(lines) < maxLines; i++ {
+		if line := f.Debug.OwnLine(touches[i].At); line.Line != 0 && !slices.Contains(lines, line) {
 			lines = append(lines, line)
-		}
-		if len(lines) == maxLines {
-			break
 		}
 	}
 	return lines
 }
 
-// call is a call instruction. Its site is looked up when a spill first outlives it.
-type call struct {
-	at   code.Index
-	site model.CallSite
-}
-
 func (f *frame) findCalls() {
-	f.calls = f.calls[:0]
 	for at := range f.Function.Len() {
 		if f.Function.Insn(at).IsCall() {
-			f.calls = append(f.calls, call{at: at})
+			f.calls = append(f.calls, at)
 		}
 	}
-}
-
-// callsDuring returns the calls in a stretch of instructions.
-func (f *frame) callsDuring(during model.Interval) []call {
-	from := func(at code.Index) int {
-		return sort.Search(len(f.calls), func(i int) bool { return f.calls[i].at >= at })
-	}
-	return f.calls[from(during.Start()):from(during.End())]
 }
 
 func (f *frame) noteCallsAcross(t *tenant, spill *model.Spill) {
 	looked := 0
 	for _, during := range t.live {
-		calls := f.callsDuring(during)
-		spill.Calls += len(calls)
-		for i := 0; i < len(calls) && len(spill.Across) < maxSites && looked < maxTouches; i, looked = i+1, looked+1 {
-			site := &calls[i].site
-			if site.Callee == "" {
-				site.Callee, site.Position = f.calleeName(calls[i].at), f.Debug.OwnLine(calls[i].at)
-			}
-			isSame := func(c model.CallSite) bool { return c.Callee == site.Callee }
-			if site.Callee != "" && !slices.ContainsFunc(spill.Across, isSame) {
-				spill.Across = append(spill.Across, *site)
+		first, _ := slices.BinarySearch(f.calls, during.Start())
+		end, _ := slices.BinarySearch(f.calls, during.End())
+		spill.Calls += end - first
+		for i := first; i < end && len(spill.Across) < maxSites && looked < maxTouches; i, looked = i+1, looked+1 {
+			callee := f.calleeName(f.calls[i])
+			isSame := func(c model.CallSite) bool { return c.Callee == callee }
+			if callee != "" && !slices.ContainsFunc(spill.Across, isSame) {
+				site := model.CallSite{Callee: callee, Position: f.Debug.OwnLine(f.calls[i])}
+				spill.Across = append(spill.Across, site)
 			}
 		}
 	}

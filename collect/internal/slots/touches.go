@@ -13,10 +13,11 @@ import (
 type touch struct {
 	*flow.Access
 	span
-	// owner is the variable that the instruction's scope points to, or nobody.
-	owner tenantID
+	// owner is the variable that the instruction's scope points to, or nil.
+	owner *tenant
 	// use is the access's own, unless more is known of the object.
 	use flow.Use
+	web *web
 }
 
 // isPeek reports whether a helper may read through an argument that the verifier takes for a number, as a print
@@ -38,8 +39,8 @@ func (f *frame) objectStarts() []model.Offset {
 			starts = insertOnce(starts, offset)
 		}
 	}
-	for i := range f.tenants {
-		add(f.tenants[i].start)
+	for _, v := range f.variables {
+		add(v.start)
 	}
 	for i := range f.Flow.Accesses {
 		if a := &f.Flow.Accesses[i]; a.Use == flow.Address && !isPassed(a) {
@@ -50,7 +51,7 @@ func (f *frame) objectStarts() []model.Offset {
 }
 
 func (f *frame) findTouches() {
-	f.touches = slices.Grow(f.touches[:0], len(f.Flow.Accesses))
+	f.touches = make([]touch, 0, len(f.Flow.Accesses))
 	var starts []model.Offset
 	for i := range f.Flow.Accesses {
 		a := &f.Flow.Accesses[i]
@@ -58,7 +59,7 @@ func (f *frame) findTouches() {
 			continue
 		}
 		// The verifier counts a buffer even if it is empty.
-		t := touch{Access: a, span: span{a.Start, max(min(a.End, 0), a.Start+1)}, owner: nobody, use: a.Use}
+		t := touch{Access: a, span: span{a.Start, max(min(a.End, 0), a.Start+1)}, use: a.Use}
 		switch {
 		case a.Start < f.spillTop:
 		case a.Open:
@@ -81,22 +82,21 @@ func (f *frame) confine(t *touch, anchor model.Offset, starts []model.Offset) {
 	next, _ := slices.BinarySearch(starts, anchor+1)
 	end, holders := starts[next], 0
 	t.owner = f.variableAt(t.At, span{anchor, anchor + 1})
-	if t.owner != nobody {
-		owner := &f.tenants[t.owner]
+	if owner := t.owner; owner != nil {
 		t.start = max(t.start, owner.start)
 		t.end = max(min(t.end, max(owner.end, min(owner.limit, end))), t.start+1)
 		return
 	}
 	// It may still be a variable's, if the compiler moved the instruction out of the scope.
-	for i := range f.tenants {
-		if v := &f.tenants[i]; v.start <= anchor && anchor < v.end {
+	for _, v := range f.variables {
+		if v.start <= anchor && anchor < v.end {
 			end, holders = max(end, v.end), holders+1
 		}
 	}
 	switch {
 	case holders > 0 && isPeek(t.Access):
-		if id := f.nearestVariable(t.At, anchor); id != nobody {
-			end = f.tenants[id].end
+		if v := f.nearestVariable(t.At, anchor); v != nil {
+			end = v.end
 		}
 	case holders == 0 && (t.Argument == 0 || isPeek(t.Access)):
 		end = f.filledUpTo(span{anchor, end})
@@ -139,13 +139,13 @@ func (f *frame) filledUpTo(bytes span) model.Offset {
 // so that the rest keeps nothing of the one that was there before.
 func (f *frame) startsAnother(t *touch) bool {
 	for before := range f.writesBefore(t.span) {
-		if t.owner == nobody && before.owner == nobody {
+		if t.owner == nil && before.owner == nil {
 			return before.isFill() && before.start == t.start && before.end != t.end
 		}
-		if before.owner == t.owner || before.owner == nobody || t.owner == nobody {
+		if before.owner == t.owner || before.owner == nil || t.owner == nil {
 			return false
 		}
-		return t.span == f.tenants[t.owner].span
+		return t.span == t.owner.span
 	}
 	return false
 }

@@ -15,33 +15,37 @@ func (f *frame) fillTrace() {
 	for at := range f.Trace {
 		f.Trace[at].Live = f.liveBytes[at]
 	}
-	next := node(0)
+	next := 0
 	for i := range f.Flow.Accesses {
 		a := &f.Flow.Accesses[i]
 		access := model.Access{
 			Use: uses[a.Use], Start: a.Start, End: a.End, Anchor: a.Anchor, Inexact: a.Open, Argument: int(a.Argument),
 		}
-		add := func(t *tenant, _ bool) { access.Occupants = append(access.Occupants, t.occupant) }
-		if int(next) < len(f.touches) && f.touches[next].Access == a {
-			f.touchedBy(next, add)
+		var users []*tenant
+		if next < len(f.touches) && f.touches[next].Access == a {
+			users, _ = f.usersOf(next)
 			next++
 		} else if isPeek(a) {
 			continue
 		} else if t := f.namedAt(a.At, a.Anchor); t != nil {
-			add(t, false)
-		} else if user, ok := f.firstUse(a.Anchor, next); ok {
-			f.touchedBy(user, add)
+			users = []*tenant{t}
+		} else {
+			users = f.firstUsers(a.Anchor, next)
+		}
+		for _, t := range users {
+			access.Occupants = append(access.Occupants, t.occupant)
 		}
 		f.Trace[a.At].Accesses = append(f.Trace[a.At].Accesses, access)
 	}
 }
 
-// firstUse returns the first of the touches from one on that goes through an address.
-func (f *frame) firstUse(address model.Offset, from node) (node, bool) {
-	for n := from; n < min(from+lookBack, node(len(f.touches))); n++ {
+// firstUsers returns those of the first of the touches from one on that goes through an address.
+func (f *frame) firstUsers(address model.Offset, from int) []*tenant {
+	for n := from; n < min(from+lookBack, len(f.touches)); n++ {
 		if t := &f.touches[n]; !t.Direct && t.Anchor == address {
-			return n, true
+			users, _ := f.usersOf(n)
+			return users
 		}
 	}
-	return noNode, false
+	return nil
 }

@@ -13,25 +13,30 @@ import (
 
 // noteUses tells each tenant which calls are given it, whether it is copied, and how well its size is known.
 func (f *frame) noteUses() {
-	for i := range f.tenants {
-		f.tenants[i].reached = f.tenants[i].start
+	for _, t := range f.tenants {
+		t.reached = t.start
 	}
 	for i := range f.touches {
 		t := &f.touches[i]
-		f.touchedBy(node(i), func(owner *tenant, certain bool) {
+		users, certain := f.usersOf(i)
+		for _, owner := range users {
 			owner.note(t)
 			if certain && t.use.Writes() && owner.kind != model.KindSpill && owner.writes <= maxTouches {
 				f.noteGiver(owner, t.At, maxWriters)
 			}
 			if isPassed(t.Access) {
 				f.feed(owner, t.Access, t.size(), certain)
-			} else if t.owner != nobody {
+			} else if t.owner != nil {
 				f.noteCopy(owner, t)
 				if i := f.Function.Insn(t.At); i.Kind() == insn.Load && i.Width() > 1 {
 					owner.wideLoads += model.Bytes(i.Width())
 				}
 			}
-		})
+		}
+	}
+	for _, t := range f.tenants {
+		t.stores = t.stores[:min(len(t.stores), maxTouches)]
+		t.reloads = t.reloads[:min(len(t.reloads), maxTouches-len(t.stores))]
 	}
 	for i := range f.Flow.Accesses {
 		if a := &f.Flow.Accesses[i]; a.Use == flow.Address && isPassed(a) {
@@ -44,6 +49,13 @@ func (t *tenant) note(touch *touch) {
 	t.escapes = t.escapes || touch.use == flow.Escape
 	if touch.use.Writes() {
 		t.writes++
+	}
+	switch {
+	case t.kind != model.KindSpill:
+	case touch.use.Writes():
+		t.stores = append(t.stores, touch)
+	default:
+		t.reloads = append(t.reloads, touch)
 	}
 	// An access whose end was not cut has a bound of its own.
 	if !touch.Open || touch.end == touch.End {
@@ -79,11 +91,11 @@ func isPassed(a *flow.Access) bool {
 // feedContext finds the owner of a callback's context, which no instruction need touch.
 func (f *frame) feedContext(a *flow.Access) {
 	first := span{a.Start, a.Start + 1}
-	if id := f.variableAt(a.At, first); id != nobody {
-		f.feed(&f.tenants[id], a, 0, true)
+	if t := f.variableAt(a.At, first); t != nil {
+		f.feed(t, a, 0, true)
 	} else if f.maySearch(len(f.tenants)) {
-		for i := range f.tenants {
-			if t := &f.tenants[i]; t.contains(first) && t.used.Start() <= a.At && a.At < t.used.End() {
+		for _, t := range f.tenants {
+			if t.contains(first) && t.used.Start() <= a.At && a.At < t.used.End() {
 				f.feed(t, a, 0, !t.sharesWeb)
 			}
 		}

@@ -132,7 +132,7 @@ func (f *frame) valueOf(register insn.Register, at code.Index, depth int) value 
 	if depth > maxDepth {
 		return f.namedValue(register, at)
 	}
-	s := f.search(true)
+	s := &originSearch{frame: f, named: true}
 	s.fromRegister(holder{register, at}, value{})
 	return s.value(at, depth)
 }
@@ -141,12 +141,7 @@ func (f *frame) valueOf(register insn.Register, at code.Index, depth int) value 
 func (s *originSearch) value(at code.Index, depth int) value {
 	const maxOrigins, maxShown = 6, 2
 	if start, ok := s.counterStart(); ok {
-		first := start.name
-		if !first.isKnown() {
-			first = s.resultOf(start.register, start.at, depth+maxDepth/2)
-		}
-		first = s.settled(first, at)
-		if first.isKnown() {
+		if first := s.settled(s.resultOf(start, depth+maxDepth/2), at); first.isKnown() {
 			return value{
 				kind: model.ValueComputed, text: "counter from " + first.text, root: first.root,
 				choice: first.choice, openEnded: first.openEnded,
@@ -158,12 +153,10 @@ func (s *originSearch) value(at code.Index, depth int) value {
 		// Each branch of the search is allowed less, which also ends it in a loop.
 		depth += maxDepth / 2
 	}
-	options, more := make([]value, 0, maxOrigins), s.partial || len(s.found) > maxOrigins
+	var options []value
+	more := s.partial || len(s.found) > maxOrigins
 	for _, o := range origins {
-		v := o.name
-		if !v.isKnown() {
-			v = s.resultOf(o.register, o.at, depth+1)
-		}
+		v := s.resultOf(o, depth+1)
 		isSame := func(old value) bool { return old.text == v.text && old.plus == v.plus }
 		if !v.isKnown() {
 			more = true
@@ -202,10 +195,8 @@ func (s *originSearch) counterStart() (valueOrigin, bool) {
 			continue
 		}
 		if i := s.Function.Insn(step.at); i.Computes(insn.Add) && !i.UsesSrc() {
-			before := s.search(false)
-			before.fromRegister(step.holder, value{})
-			repeats := slices.ContainsFunc(before.found, func(o valueOrigin) bool { return o.holder == step.holder })
-			if repeats {
+			isStep := func(o valueOrigin) bool { return o.holder == step.holder }
+			if slices.ContainsFunc(s.originsOf(step.holder).found, isStep) {
 				return s.found[1-n], true
 			}
 		}
@@ -221,8 +212,12 @@ func (v value) rank() int {
 	}, v.kind)
 }
 
-// resultOf returns what an instruction leaves in a register.
-func (f *frame) resultOf(register insn.Register, at code.Index, depth int) value {
+// resultOf returns the name of an origin, or else what its instruction leaves in its register.
+func (f *frame) resultOf(o valueOrigin, depth int) value {
+	if o.name.isKnown() {
+		return o.name
+	}
+	register, at := o.register, o.at
 	if register == insn.FramePointer {
 		return value{kind: model.ValueAddress, inFrame: true}
 	}
@@ -278,9 +273,7 @@ func (f *frame) laterName(register insn.Register, at code.Index) value {
 // returnedValue names a call, with the map that it is given first, which tells most lookups apart.
 func (f *frame) returnedValue(at code.Index) value {
 	var argument string
-	s := f.search(false)
-	s.fromRegister(holder{insn.R1, at}, value{})
-	if len(s.found) == 1 && !s.partial {
+	if s := f.originsOf(holder{insn.R1, at}); len(s.found) == 1 && !s.partial {
 		if r := f.Function.ReferenceAt(s.found[0].at); r != nil && r.Kind == code.ToMap {
 			argument = f.symbolValue(r).text
 		}
@@ -328,7 +321,7 @@ func (f *frame) loadedValue(i insn.Instruction, at code.Index, depth int) value 
 	loaded := value{kind: model.ValueField, root: base.root, choice: base.lendsChoice()}
 	if base.inFrame {
 		if t := f.namedAt(at, offset); t != nil {
-			return f.variableValue(t.declaration, offset-t.origin, width)
+			return f.variableValue(t.declaration, offset-t.wholeStart, width)
 		}
 		base.text = "r10"
 	}
@@ -374,14 +367,14 @@ func through(pointer value, path string) string {
 
 // namedAt returns the variable that lies at an offset in the frame, as seen from an instruction.
 func (f *frame) namedAt(at code.Index, offset model.Offset) *tenant {
-	id := f.variableAt(at, span{offset, offset + 1})
-	if id == nobody {
-		id = f.nearestVariable(at, offset)
+	t := f.variableAt(at, span{offset, offset + 1})
+	if t == nil {
+		t = f.nearestVariable(at, offset)
 	}
-	if id == nobody || f.tenants[id].declaration.Name == "" {
+	if t == nil || t.declaration.Name == "" {
 		return nil
 	}
-	return &f.tenants[id]
+	return t
 }
 
 var operators = map[insn.Operation]string{
@@ -448,7 +441,7 @@ func (f *frame) settled(v value, at code.Index) value {
 	case v.inFrame:
 		result.text = withOffset("r10", v.plus)
 		if t := f.namedAt(at, offset); t != nil {
-			part := f.Debug.PartOf(t.declaration.TypeID, offset-t.origin, anySize)
+			part := f.Debug.PartOf(t.declaration.TypeID, offset-t.wholeStart, anySize)
 			result.text, result.root = withOffset("&"+t.declaration.Name+part.Path, int64(part.Rest)), t.declaration
 		}
 		return result

@@ -9,12 +9,8 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/insn"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 )
-
-// tenantID is a place in [Scratch.tenants].
-type tenantID int32
-
-const nobody tenantID = -1
 
 // tenant is an occupant in the making.
 type tenant struct {
@@ -23,10 +19,10 @@ type tenant struct {
 	declaration *debuginfo.Declaration
 	align       model.Bytes
 
-	// When DWARF places only parts of a variable, origin is where the whole would start,
+	// When DWARF places only parts of a variable, wholeStart is where the whole would start,
 	// and limit is how far it may turn out to reach.
-	origin, limit model.Offset
-	scope         debuginfo.ScopeID
+	wholeStart, limit model.Offset
+	scope             debuginfo.ScopeID
 
 	// used reaches from the first instruction that is known to touch the tenant to the last.
 	used model.Interval
@@ -42,8 +38,8 @@ type tenant struct {
 	// these bytes, and escapes that the address leaves the stack.
 	reached              model.Offset
 	passedWhole, escapes bool
-	// firstTouches holds the writes and then the reads of the webs that it is the first owner of, up to [maxTouches].
-	firstTouches []node
+	// stores and reloads hold the touches of a spill. They have up to [maxTouches] in all, of which stores go first.
+	stores, reloads []*touch
 	// writes counts the touches that write it.
 	writes int
 	// contents is what its bytes are given, while no write that was met stores anything but the same constants.
@@ -113,8 +109,7 @@ func (f *frame) writtenWithin(id debuginfo.ScopeID, offset model.Offset) bool {
 
 // placeVariables makes a tenant of each stack object that holds a variable or a part of one.
 func (f *frame) placeVariables() {
-	f.tenants = f.tenants[:0]
-	f.inScope = make([][]tenantID, len(f.Debug.Scopes))
+	f.inScope = make([][]*tenant, len(f.Debug.Scopes))
 	first := 0
 	for i := range f.Debug.Pieces {
 		p := &f.Debug.Pieces[i]
@@ -125,55 +120,53 @@ func (f *frame) placeVariables() {
 		if p.Loaded || bytes.start < f.spillTop || bytes.end > 0 || bytes.size() <= 0 {
 			continue
 		}
-		origin := model.Offset(p.Offset) + f.bias - model.Offset(p.Start)
-		isSameObject := func(t tenant) bool { return t.start == bytes.start || t.origin == origin }
+		wholeStart := model.Offset(p.Offset) + f.bias - model.Offset(p.Start)
+		isSameObject := func(t *tenant) bool { return t.start == bytes.start || t.wholeStart == wholeStart }
 		if same := slices.IndexFunc(f.tenants[first:], isSameObject); same >= 0 {
-			t := &f.tenants[first+same]
+			t := f.tenants[first+same]
 			t.span, t.limit = t.hull(bytes), max(t.limit, bytes.end)
 			continue
 		}
 		rest := p.Declaration.Type.Size - model.Bytes(p.Start) - pieceSize(p)
-		f.tenants = append(f.tenants, tenant{
+		t := &tenant{
 			span: bytes, kind: model.KindVariable, declaration: p.Declaration,
-			align:  max(p.Declaration.Align, p.Declaration.Type.Align),
-			origin: origin, limit: min(bytes.end.Add(max(rest, 0)), 0),
+			align:      max(p.Declaration.Align, p.Declaration.Type.Align),
+			wholeStart: wholeStart, limit: min(bytes.end.Add(max(rest, 0)), 0),
 			scope: p.Scope, birth: f.Debug.Scopes[p.Scope].Span.Start(),
-		})
-		f.inScope[p.Scope] = append(f.inScope[p.Scope], tenantID(len(f.tenants)-1))
+		}
+		f.tenants, f.inScope[p.Scope] = append(f.tenants, t), append(f.inScope[p.Scope], t)
 	}
-	f.variables = len(f.tenants)
+	f.variables = f.tenants
 }
 
 // variableAt returns the innermost variable in scope at an instruction that holds the bytes.
 // Variables that share bytes are never alive together, so an outer one has not begun its life yet.
-func (f *frame) variableAt(at code.Index, bytes span) tenantID {
+func (f *frame) variableAt(at code.Index, bytes span) *tenant {
 	for scope := f.Debug.ScopeAt(at); ; scope = f.Debug.Scopes[scope].Parent {
-		partly := nobody
-		for _, id := range slices.Backward(f.inScope[scope]) {
-			if t := &f.tenants[id]; t.contains(bytes) {
-				return id
+		var partly *tenant
+		for _, t := range slices.Backward(f.inScope[scope]) {
+			if t.contains(bytes) {
+				return t
 			} else if (span{t.start, t.limit}).contains(bytes) {
-				partly = id
+				partly = t
 			}
 		}
-		if partly != nobody || scope == 0 {
+		if partly != nil || scope == 0 {
 			return partly
 		}
 	}
 }
 
 // nearestVariable returns, of the variables that hold a byte, the one whose scope is nearest to an instruction.
-func (f *frame) nearestVariable(at code.Index, offset model.Offset) tenantID {
-	nearest, least := nobody, code.Index(0)
-	if !f.maySearch(f.variables) {
-		return nobody
+func (f *frame) nearestVariable(at code.Index, offset model.Offset) (nearest *tenant) {
+	if !f.maySearch(len(f.variables)) {
+		return nil
 	}
-	for id := range tenantID(f.variables) {
-		t := &f.tenants[id]
-		scope := f.Debug.Scopes[t.scope].Span
-		distance := max(scope.Start()-at, at-scope.End(), 0)
-		if t.contains(span{offset, offset + 1}) && (nearest == nobody || distance < least) {
-			nearest, least = id, distance
+	var least code.Index
+	for _, t := range f.variables {
+		distance := lifetime.Gap(f.Debug.Scopes[t.scope].Span, model.Interval{at, at})
+		if t.contains(span{offset, offset + 1}) && (nearest == nil || distance < least) {
+			nearest, least = t, distance
 		}
 	}
 	return nearest

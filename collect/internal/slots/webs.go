@@ -4,10 +4,23 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
-	"github.com/bpfstack/bpfstack/collect/internal/dataflow"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/model"
 )
+
+// web is a value in the frame, with all that may write and read it.
+type web struct {
+	span
+	// used reaches from its first touch to its last, and live holds the stretches during which it is held.
+	used model.Interval
+	live []model.Interval
+	// birth is the first write, or without one, the first touch.
+	birth   code.Index
+	written bool
+	// addressed says that some touch goes through a pointer, so the web is an object's.
+	addressed bool
+	owners    []*tenant
+}
 
 // node is a touch, by its place, or after those, a value that no touch met so far stands for.
 type node int32
@@ -49,37 +62,55 @@ type segment struct {
 // joinWebs joins each read with the writes that may reach it. It reports false if the function is
 // too large for that, and then takes every touch to be live throughout.
 func (f *frame) joinWebs() bool {
-	f.sets, f.segments = f.sets[:0], f.segments[:0]
-	f.sets.extend(len(f.touches))
 	if len(f.touches) == 0 {
 		return true
 	}
-	l := &f.liveness
-	if !l.find(f.Flow.Graph, f.touches) {
+	b := &webBuilder{liveness: findLiveness(f.Flow.Graph, f.touches), segments: make([]segment, 0, len(f.touches))}
+	b.sets.extend(len(f.touches))
+	if b.liveness != nil {
+		b.walkAll()
+	} else {
 		same := map[span]node{}
 		for i := range node(len(f.touches)) {
 			if _, seen := same[f.touches[i].span]; !seen {
 				same[f.touches[i].span] = i
-				f.segments = append(f.segments, segment{i, model.Interval{0, f.Function.Len()}})
+				b.segments = append(b.segments, segment{i, model.Interval{0, f.Function.Len()}})
 			}
-			f.sets.join(i, same[f.touches[i].span])
+			b.sets.join(i, same[f.touches[i].span])
 		}
-		return false
 	}
-	w := newWebBuilder(f, l)
-	for id := code.BlockID(len(l.graph.Blocks)) - 1; id >= 0; id-- {
-		w.walk(id)
+	f.gatherWebs(b.sets, b.segments)
+	return b.liveness != nil
+}
+
+// gatherWebs sums up the touches and the segments of each web.
+func (f *frame) gatherWebs(sets unionFind, segments []segment) {
+	for i := range node(len(f.touches)) {
+		t := &f.touches[i]
+		w := f.touches[sets.root(i)].web
+		if w == nil {
+			w = &web{span: t.span, used: model.Interval{t.At}, birth: t.At}
+			f.webs = append(f.webs, w)
+		}
+		t.web, w.span, w.used[1], w.addressed = w, w.hull(t.span), t.At+1, w.addressed || !t.Direct
+		if !w.written && t.Use.Writes() {
+			w.birth, w.written = t.At, true
+		}
 	}
-	for cell := range w.open {
-		w.close(cell, 0)
+	// The segments were found backwards, so this way the intervals are nearly in order.
+	for _, s := range slices.Backward(segments) {
+		if root := sets.root(s.web); int(root) < len(f.touches) {
+			w := f.touches[root].web
+			w.live = append(w.live, s.during)
+		}
 	}
-	return true
 }
 
 // webBuilder walks the function backwards, from reads to the writes that they need.
 type webBuilder struct {
-	*Scratch
 	*liveness
+	sets     unionFind
+	segments []segment
 	// open holds, for each cell, a node of the web that later instructions need, or noNode. Its segment so far
 	// is in during, but for a start that lies before the cell's earliest touch.
 	open   []node
@@ -88,36 +119,36 @@ type webBuilder struct {
 	// have been walked, which waiting counts down, so that memory does not grow with blocks times cells.
 	entries [][]node
 	waiting []int32
-	// openAt is the block at whose start open is all that is needed, if there is one.
-	openAt code.BlockID
-
-	// These belong to the block at hand.
-	// brought holds the cells in which it may bring its successors a value. Any others come by another way.
-	brought dataflow.Set
-	// inPlay holds the cells that may be open, which are few, and kept those that it brings its first successor.
-	inPlay, kept dataflow.Set
-	successors   []code.BlockID
 }
 
-func newWebBuilder(f *frame, l *liveness) *webBuilder {
-	w := &webBuilder{
-		Scratch: f.Scratch, liveness: l, open: slices.Repeat([]node{noNode}, l.cells),
-		during: make([]model.Interval, l.cells), openAt: code.NoBlock,
-		brought: dataflow.NewSet(l.cells), inPlay: dataflow.NewSet(l.cells), kept: dataflow.NewSet(l.cells),
-		entries: make([][]node, len(l.graph.Blocks)), waiting: slices.Repeat([]int32{1}, len(l.graph.Blocks)),
-	}
-	for i := range l.graph.Blocks {
-		for next := range l.graph.Successors(code.BlockID(i)) {
+func (w *webBuilder) walkAll() {
+	blocks := w.graph.Blocks
+	w.open, w.during = w.noNodes(), make([]model.Interval, w.cells)
+	w.entries, w.waiting = make([][]node, len(blocks)), slices.Repeat([]int32{1}, len(blocks))
+	for id := range code.BlockID(len(blocks)) {
+		for next := range w.graph.Successors(id) {
 			w.waiting[next]++
 		}
 	}
-	return w
+	first := len(w.touches)
+	for id := code.BlockID(len(blocks)) - 1; id >= 0; id-- {
+		end := first
+		for first > 0 && w.touches[first-1].At >= blocks[id].Start {
+			first--
+		}
+		w.walk(id, first, end)
+	}
+	for cell := range w.open {
+		w.close(cell, 0)
+	}
 }
+
+func (w *webBuilder) noNodes() []node { return slices.Repeat([]node{noNode}, w.cells) }
 
 // entry returns what a block holds at its start. For one that is still to be walked, it makes nodes to stand in.
 func (w *webBuilder) entry(id code.BlockID) []node {
 	if w.entries[id] == nil {
-		w.entries[id] = slices.Repeat([]node{noNode}, w.cells)
+		w.entries[id] = w.noNodes()
 		for cell := range w.held.Of(id).All() {
 			w.entries[id][cell] = w.sets.extend(1)
 		}
@@ -142,10 +173,14 @@ func (w *webBuilder) need(cell int, n node, start, end code.Index) {
 	w.during[cell][0] = start
 }
 
-// close notes the segment of a cell's open value. The cells of one touch mostly share theirs.
+// close notes the segment of a cell's open value.
 func (w *webBuilder) close(cell int, start code.Index) {
-	web, end := w.open[cell], w.during[cell][1]
+	w.addSegment(w.open[cell], start, w.during[cell].End())
 	w.open[cell] = noNode
+}
+
+// addSegment extends the last one if it can. The cells of one touch mostly share theirs.
+func (w *webBuilder) addSegment(web node, start, end code.Index) {
 	if web == noNode || start >= end {
 		return
 	}
@@ -158,16 +193,16 @@ func (w *webBuilder) close(cell int, start code.Index) {
 	w.segments = append(w.segments, segment{web, model.Interval{start, end}})
 }
 
-func (w *webBuilder) walk(id code.BlockID) {
+// walk goes back through a block, which has the touches from first up to end.
+func (w *webBuilder) walk(id code.BlockID, first, end int) {
 	block, held := &w.graph.Blocks[id], w.held.Of(id)
-	w.reopen(id, block)
-	touches := w.ranges[w.firstTouch[id]:w.firstTouch[id+1]]
-	for i := range slices.Backward(touches) {
-		w.meet(node(w.firstTouch[id]+i), block)
+	w.reopen(w.neededOf(id), block.End)
+	for n := end - 1; n >= first; n-- {
+		w.meet(node(n), block)
 	}
-	for _, cells := range touches {
-		for cell := int(cells.first); cell < int(cells.end); cell++ {
-			if w.open[cell] != noNode && !held.Has(cell) {
+	for _, cells := range w.ranges[first:end] {
+		for cell := cells.first; cell < cells.end; cell++ {
+			if !held.Has(cell) {
 				w.close(cell, w.during[cell][0])
 			}
 		}
@@ -177,86 +212,52 @@ func (w *webBuilder) walk(id code.BlockID) {
 			w.need(cell, w.sets.extend(1), block.Start, block.End)
 		}
 	}
-	w.keepEntry(id)
-	copy(w.inPlay, held)
+	if w.entries[id] == nil {
+		w.entries[id] = w.open
+	}
+	for cell, standIn := range w.entries[id] {
+		if n := w.open[cell]; n != standIn && n != noNode {
+			w.sets.join(standIn, n)
+		}
+	}
 	w.release(id)
 }
 
-// keepEntry notes what is open at the start of a block, for those that lead to it.
-func (w *webBuilder) keepEntry(id code.BlockID) {
-	w.openAt = id
-	if entry := w.entries[id]; entry != nil {
-		w.openAt = code.NoBlock
-		for cell := range w.held.Of(id).All() {
-			if w.open[cell] != noNode {
-				w.sets.join(entry[cell], w.open[cell])
+// neededOf joins the webs that a block's successors need, in the cells in which it may bring them a value.
+// Any others come by another way.
+func (w *webBuilder) neededOf(id code.BlockID) []node {
+	needed, held, writes := w.noNodes(), w.held.Of(id), w.writes.Of(id)
+	for next := range w.graph.Successors(id) {
+		for cell, n := range w.entry(next) {
+			switch {
+			case n == needed[cell] || n == noNode || !held.Has(cell) && !writes.Has(cell):
+			case needed[cell] == noNode:
+				needed[cell] = n
+			default:
+				w.sets.join(needed[cell], n)
 			}
-		}
-	} else if !w.isOnlyFallenInto(id) {
-		w.entries[id] = slices.Clone(w.open)
-	}
-}
-
-// isOnlyFallenInto reports whether the next block to be walked is all that still waits for one's entry.
-func (w *webBuilder) isOnlyFallenInto(id code.BlockID) bool {
-	return w.waiting[id] == 2 && id > 0 && w.graph.Blocks[id-1].Next == id
-}
-
-// reopen goes back from the start of one block to the end of the one before it, and opens the webs that its
-// successors need of it. Most segments just go on.
-func (w *webBuilder) reopen(id code.BlockID, block *code.Block) {
-	copy(w.brought, w.held.Of(id))
-	w.brought.Unite(w.writes.Of(id))
-	w.successors = slices.AppendSeq(w.successors[:0], w.graph.Successors(id))
-	if len(w.successors) > 0 {
-		copy(w.kept, w.held.Of(w.successors[0]))
-		w.kept.Intersect(w.brought)
-		w.inPlay.Subtract(w.kept)
-	}
-	for cell := range w.inPlay.All() {
-		w.close(cell, block.End)
-	}
-	for i, next := range w.successors {
-		switch {
-		case i > 0:
-			w.takeIn(next, block.End)
-		case next != w.openAt:
-			w.switchTo(w.entry(next), w.kept, block.End)
 		}
 		w.release(next)
 	}
+	return needed
 }
 
-// switchTo puts some of a successor's webs in place of those that are open.
-func (w *webBuilder) switchTo(entry []node, cells dataflow.Set, end code.Index) {
-	for cell := range cells.All() {
-		old, n := w.open[cell], entry[cell]
-		if n != old && (n == noNode || old == noNode || !w.sets.same(n, old)) {
-			w.close(cell, end)
+// reopen goes back from the start of one block to the end of the one before it, and puts the webs that are needed
+// there in place of those that are open. Most segments just go on.
+func (w *webBuilder) reopen(needed []node, end code.Index) {
+	for cell, old := range w.open {
+		if n := needed[cell]; n != old && (n == noNode || old == noNode || !w.sets.same(n, old)) {
+			w.addSegment(old, end, w.during[cell].End())
 			w.during[cell] = model.Interval{end, end}
 		}
-		w.open[cell] = n
 	}
-}
-
-// takeIn joins a further successor's webs to those that are open.
-func (w *webBuilder) takeIn(next code.BlockID, end code.Index) {
-	entry := w.entry(next)
-	for cell := range w.held.Of(next).Common(w.brought) {
-		switch old, n := w.open[cell], entry[cell]; {
-		case n == old || n == noNode:
-		case old == noNode:
-			w.open[cell], w.during[cell] = n, model.Interval{end, end}
-		default:
-			w.sets.join(old, n)
-		}
-	}
+	w.open = needed
 }
 
 // meet goes back past one touch.
 func (w *webBuilder) meet(n node, block *code.Block) {
-	t := &w.Scratch.touches[n]
-	for cell := int(w.ranges[n].first); cell < int(w.ranges[n].end); cell++ {
+	t := &w.touches[n]
+	for cell := w.ranges[n].first; cell < w.ranges[n].end; cell++ {
 		if w.escaped.Has(cell) {
 			w.need(cell, n, t.At, block.End)
 			continue

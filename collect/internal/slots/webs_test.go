@@ -10,6 +10,7 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
 	"github.com/bpfstack/bpfstack/collect/internal/plan"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 )
 
 // diamond has four blocks of ten instructions. The first branches to the second and third, which meet in the last.
@@ -23,6 +24,14 @@ func diamond() *code.Graph {
 		},
 		Order: []code.BlockID{0, 1, 2, 3},
 	}
+}
+
+func firstOfWeb(f *frame, n node) node {
+	return node(slices.IndexFunc(f.touches, func(t touch) bool { return t.web == f.touches[n].web }))
+}
+
+func isHeld(f *frame, at code.Index) bool {
+	return slices.ContainsFunc(f.webs, func(w *web) bool { return lifetime.Has(w.live, at) })
 }
 
 func TestWebsJoinReadsWithTheWritesThatReachThem(t *testing.T) {
@@ -61,7 +70,7 @@ func TestWebsJoinReadsWithTheWritesThatReachThem(t *testing.T) {
 			[]node{0, 0}, []model.Interval{{31, 40}},
 		},
 	} {
-		f := &frame{Input: Input{Flow: &plan.Function{Graph: diamond()}}, Scratch: &Scratch{}}
+		f := &frame{Input: Input{Flow: &plan.Function{Graph: diamond()}}}
 		for _, u := range test.uses {
 			access := &flow.Access{At: u.at, Use: u.use}
 			f.touches = append(f.touches, touch{Access: access, span: span{-8, 0}, use: u.use})
@@ -71,15 +80,13 @@ func TestWebsJoinReadsWithTheWritesThatReachThem(t *testing.T) {
 		}
 		var webs []node
 		for n := range node(len(f.touches)) {
-			webs = append(webs, f.sets.root(n))
+			webs = append(webs, firstOfWeb(f, n))
 		}
 		if !slices.Equal(webs, test.webs) {
 			t.Errorf("%s: the webs are %v, want %v", name, webs, test.webs)
 		}
 		for at := range code.Index(40) {
-			holds := func(i model.Interval) bool { return i.Start() <= at && at < i.End() }
-			got := slices.ContainsFunc(f.segments, func(s segment) bool { return holds(s.during) })
-			if want := slices.ContainsFunc(test.held, holds); got != want {
+			if got, want := isHeld(f, at), lifetime.Has(test.held, at); got != want {
 				t.Errorf("%s: held at %d is %t, want %t", name, at, got, want)
 			}
 		}
@@ -135,17 +142,15 @@ func readsAhead(graph *code.Graph, uses map[code.Index]flow.Use, from code.Index
 }
 
 func TestWebsAreWhatEveryPathGives(t *testing.T) {
-	scratch := &Scratch{}
 	for seed := range uint64(2000) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		graph := randomGraph(random)
-		f := &frame{Input: Input{Flow: &plan.Function{Graph: graph}}, Scratch: scratch}
+		f := &frame{Input: Input{Flow: &plan.Function{Graph: graph}}}
 		length := code.Index(len(graph.Blocks)) * blockLength
 		uses, nodes := map[code.Index]flow.Use{0: flow.Write}, map[code.Index]node{}
 		for range len(graph.Blocks) {
 			uses[1+code.Index(random.IntN(int(length)-1))] = []flow.Use{flow.Read, flow.Write}[random.IntN(2)]
 		}
-		f.touches = nil
 		for _, at := range slices.Sorted(maps.Keys(uses)) {
 			access := &flow.Access{At: at, Use: uses[at]}
 			nodes[at] = node(len(f.touches))
@@ -162,14 +167,13 @@ func TestWebsAreWhatEveryPathGives(t *testing.T) {
 			for i := 0; touches && i < len(reads); i++ {
 				want.join(n, nodes[reads[i]])
 			}
-			holds := func(s segment) bool { return s.during.Start() <= at && at < s.during.End() }
-			if got := slices.ContainsFunc(f.segments, holds); got != (touches || len(reads) > 0) {
+			if got := isHeld(f, at); got != (touches || len(reads) > 0) {
 				t.Fatalf("seed %d: held at %d is %t, with the reads %v ahead", seed, at, got, reads)
 			}
 		}
 		for n := range node(len(f.touches)) {
-			if f.sets.root(n) != want.root(n) {
-				t.Fatalf("seed %d: touch %d is in web %d, want %d", seed, n, f.sets.root(n), want.root(n))
+			if firstOfWeb(f, n) != want.root(n) {
+				t.Fatalf("seed %d: touch %d is in web %d, want %d", seed, n, firstOfWeb(f, n), want.root(n))
 			}
 		}
 	}
