@@ -18,6 +18,7 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/dialect"
 	"github.com/bpfstack/bpfstack/model/internal/chains"
+	"github.com/bpfstack/bpfstack/model/parallel"
 	"github.com/bpfstack/bpfstack/model/verifier"
 	"github.com/bpfstack/bpfstack/model/wording"
 )
@@ -35,9 +36,9 @@ type Adviser struct {
 	// uses is by layout, and filled when first needed.
 	uses []structUse
 
-	// waiting holds the programs that need a search, worst first. It and findings are filled when first needed.
+	// waiting holds the programs that need a search, worst first. It and outcomes are filled when first needed.
 	waiting  []*model.Program
-	findings map[model.FunctionID]*finding
+	outcomes map[model.FunctionID]*outcome
 	// work is what is left of [objectWork].
 	work int
 }
@@ -50,6 +51,19 @@ func New(object *model.Object, kernel verifier.Kernel) *Adviser {
 		frames: map[model.FunctionID]*frame{}, packed: map[model.LayoutID]model.Layout{},
 		trees: map[model.FunctionID]tree{},
 	}
+}
+
+// Add advises the wanted programs of a report that has been judged for the kernel. Nil wants all.
+func Add(report *model.Report, kernel verifier.Kernel, wanted func(*model.Program) bool) {
+	parallel.Each(len(report.Objects), func(i int) {
+		object := &report.Objects[i]
+		adviser := New(object, kernel.For(object))
+		for j := range object.Programs {
+			if program := &object.Programs[j]; wanted == nil || wanted(program) {
+				adviser.Advise(program)
+			}
+		}
+	})
 }
 
 // Advise sets the Advice and the Plan of one of the object's programs. The advice eases the chains that break
@@ -91,7 +105,7 @@ func (a *Adviser) advise(program *model.Program, eased []model.Violation) {
 	if len(program.Violations) > 0 {
 		program.Plan, changes = a.plan(program)
 	}
-	tooHeavy := len(changes) > mostTrims || needsSearch(program) && !a.finding(program).enough()
+	tooHeavy := len(changes) > mostTrims || needsSearch(program) && !a.outcome(program).enough()
 	for i, v := range eased {
 		changes = append(changes, a.worthListing(program, v)...)
 		if i < len(program.Violations) && (tooHeavy || v.Rule == model.RuleCallDepth) {
@@ -106,18 +120,12 @@ func (a *Adviser) advise(program *model.Program, eased []model.Violation) {
 		edit     editID
 		function model.FunctionID
 	}
-	listed := map[entry]bool{}
-	var distinct []*change
-	for _, c := range changes {
-		key := entry{edit: c.id}
-		if c.callee == "" {
-			key.function = c.Function
+	distinct := firstOfEach(changes, func(c *change) entry {
+		if c.callee != "" {
+			return entry{edit: c.id()}
 		}
-		if !listed[key] {
-			listed[key] = true
-			distinct = append(distinct, c)
-		}
-	}
+		return entry{c.id(), c.Function}
+	})
 	slices.SortStableFunc(distinct, a.compareWorth)
 	program.Advice = make([]model.Advice, len(distinct))
 	for i, c := range distinct {

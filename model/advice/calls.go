@@ -17,13 +17,26 @@ func isAboutChain(rule model.Rule) bool {
 }
 
 // callChange starts a change to the way in which one function gets to another.
-func callChange(kind model.AdviceKind, caller, callee *model.Function, call model.Call) *change {
-	return &change{
-		id: editID{kind, string(callee.ID)}, callee: callee.ID,
-		Advice: model.Advice{
-			Kind: kind, Subject: callee.Label(), UpTo: true, Function: caller.ID, Position: call.Position,
-		},
+func (a *Adviser) callChange(kind model.AdviceKind, caller model.FunctionID, call model.Call) *change {
+	return &change{target: string(call.Callee), callee: call.Callee, Advice: model.Advice{
+		Kind: kind, Subject: a.functions[call.Callee].Label(), UpTo: true, Function: caller, Position: call.Position,
+	}}
+}
+
+func (a *Adviser) inlining(caller model.FunctionID, call model.Call, reason string) *change {
+	if a.functions[call.Callee].Global {
+		reason += ", though the kernel will no longer verify it on its own"
 	}
+	c := a.callChange(model.AdviceFlattenCall, caller, call)
+	c.Message = "Inline " + c.Subject + " into " + a.functions[caller].Label() + ": " + reason + "."
+	return c
+}
+
+func (a *Adviser) split(caller model.FunctionID, call model.Call, reason string) *change {
+	c := a.callChange(model.AdviceSplitTailCall, caller, call)
+	c.Message = "Make " + c.Subject + " a program of its own, reached from " + a.functions[caller].Label() +
+		" by a tail call with any state in a per-CPU map: " + reason + "."
+	return c
 }
 
 // directCall returns the call that leads to a step of a chain, unless a helper makes it
@@ -65,60 +78,33 @@ func (a *Adviser) flattenings(v model.Violation, find finder) []*change {
 func (a *Adviser) flatten(v model.Violation, at int, call model.Call) *change {
 	outer, inner := v.Steps[at-1], v.Steps[at]
 	caller, callee := a.functions[outer.Function], a.functions[inner.Function]
-	c := callChange(model.AdviceFlattenCall, caller, callee, call)
 	r := a.frame(caller.ID).roomAt(call.Instruction)
 	apart := outer.Counted + inner.Counted
 	merged := outer.Frame + a.growth(caller.ID, callee.ID, inner.Frame, r)
-	c.likely = max(0, apart-a.kernel.Cost(merged))
-	c.Bytes = max(0, apart-a.kernel.Cost(outer.Frame+max(0, inner.Frame-r.all)))
+	likely := max(0, apart-a.kernel.Cost(merged))
+	bound := max(0, apart-a.kernel.Cost(outer.Frame+max(0, inner.Frame-r.all)))
 
-	lead := a.lead(caller, callee, merged-outer.Frame)
-
-	var reason string
+	var c *change
 	switch {
 	case v.Rule == model.RuleTailCallStack && at == len(v.Steps)-1:
-		c.Bytes, c.likely = outer.Counted, outer.Counted
-		reason = "the frame that makes a tail call does not count as in front of it"
-	case v.Rule == model.RuleCallDepth || c.likely == 0:
+		c = a.inlining(caller.ID, call, "the frame that makes a tail call does not count as in front of it")
+		bound, likely = outer.Counted, outer.Counted
+	case v.Rule == model.RuleCallDepth || likely == 0:
+		c = a.inlining(caller.ID, call, "that takes one frame off the chain")
 		c.minor = v.Rule != model.RuleCallDepth
-		reason = "that takes one frame off the chain"
-	case outer.Frame != caller.Frame.Bytes() || inner.Frame != callee.Frame.Bytes():
-		c.minor, c.tied = lead <= 0, lead == 0 && !callee.Global
-		reason = "that saves the rounding of one frame"
 	default:
-		c.minor, c.tied = lead <= 0, lead == 0 && !callee.Global
-		reason = fmt.Sprintf("their frames of %d and %d bytes count as %d apart and %d together",
+		reason := fmt.Sprintf("their frames of %d and %d bytes count as %d apart and %d together",
 			inner.Frame, outer.Frame, apart, a.kernel.Cost(merged))
-		if merged < outer.Frame+inner.Frame {
+		if outer.Frame != caller.Frame.Bytes() || inner.Frame != callee.Frame.Bytes() {
+			reason = "that saves the rounding of one frame"
+		} else if merged < outer.Frame+inner.Frame {
 			reason += ", since they can share slots"
 		}
+		lead := a.lead(caller, callee, merged-outer.Frame)
+		c = a.inlining(caller.ID, call, reason)
+		c.minor, c.tied = lead <= 0, lead == 0 && !callee.Global
 	}
-	c.minor, c.Message = c.minor || callee.Global, describeInlining(caller, callee, reason)
-	return c
-}
-
-func describeInlining(caller, callee *model.Function, reason string) string {
-	if callee.Global {
-		reason += ", though the kernel will no longer verify it on its own"
-	}
-	return "Inline " + callee.Label() + " into " + caller.Label() + ": " + reason + "."
-}
-
-const noMixture = "this kernel allows no calls in a program that makes a tail call"
-
-// unmix inlines a call in a program that may not have both calls and tail calls.
-func (a *Adviser) unmix(caller *model.Function, call model.Call) *change {
-	callee := a.functions[call.Callee]
-	c := callChange(model.AdviceFlattenCall, caller, callee, call)
-	c.Message = describeInlining(caller, callee, noMixture)
-	return c
-}
-
-// splitToUnmix is the resort where [Adviser.unmix] makes too large a frame.
-func (a *Adviser) splitToUnmix(caller *model.Function, call model.Call) *change {
-	callee := a.functions[call.Callee]
-	c := callChange(model.AdviceSplitTailCall, caller, callee, call)
-	c.Message = describeSplit(caller, callee, noMixture)
+	c.Bytes, c.likely, c.minor = bound, likely, c.minor || callee.Global
 	return c
 }
 
@@ -171,27 +157,17 @@ func (a *Adviser) splits(v model.Violation, find finder) []*change {
 	var changes []*change
 	for at := 1; at < len(v.Steps) && front < verifier.TailCallStackLimit; at++ {
 		call, ok := directCall(v.Steps, at, find)
-		if !ok {
+		caller := v.Steps[at-1]
+		if !ok || a.functions[caller.Function].StackArguments {
 			break
 		}
-		front += v.Steps[at-1].Counted
-		caller, callee := a.functions[v.Steps[at-1].Function], a.functions[call.Callee]
-		if caller.StackArguments {
-			break
-		}
-		c := callChange(model.AdviceSplitTailCall, caller, callee, call)
+		front += caller.Counted
+		c := a.split(caller.Function, call, fmt.Sprintf("the chain splits into %d and %d bytes", front, total-front))
 		c.Bytes = min(front, total-front)
 		c.likely = c.Bytes
-		reason := fmt.Sprintf("the chain splits into %d and %d bytes", front, total-front)
-		c.Message = describeSplit(caller, callee, reason)
 		changes = append(changes, c)
 	}
 	return changes
-}
-
-func describeSplit(caller, callee *model.Function, reason string) string {
-	return "Make " + callee.Label() + " a program of its own, reached from " + caller.Label() +
-		" by a tail call with any state in a per-CPU map: " + reason + "."
 }
 
 // bestSplit returns the split, if any, that divides a chain most evenly.

@@ -12,7 +12,8 @@ import (
 // change is a piece of advice, with what it does to a frame or to the call graph.
 type change struct {
 	model.Advice
-	id editID
+	// target tells the edit to the source from others of its kind.
+	target string
 	// minor says that the change is worth its price only if a plan needs it.
 	minor bool
 	// doubtful says that the saving is uncertain for a reason that the slots do not show.
@@ -43,7 +44,7 @@ func (c *change) expect(likely model.Bytes) {
 
 // excludes reports whether two changes cannot both be made.
 func (c *change) excludes(other *change) bool {
-	return other.id == c.id || c.callee != "" && other.callee == c.callee
+	return other.id() == c.id() || c.callee != "" && other.callee == c.callee
 }
 
 // editID is the same for the changes that one edit to the source makes in several frames,
@@ -53,6 +54,8 @@ type editID struct {
 	target string
 }
 
+func (c *change) id() editID { return editID{c.Kind, c.target} }
+
 // resize gives a variable another size, which is 0 if it leaves the stack, or another slot.
 type resize struct {
 	variable *variable
@@ -60,13 +63,22 @@ type resize struct {
 	host     slotIndex
 }
 
-// resized returns the resizes that give all the variables one size where they are.
-func resized(variables []*variable, size model.Bytes) []resize {
-	resizes := make([]resize, len(variables))
-	for i, v := range variables {
-		resizes[i] = resize{v, size, noSlot}
+// changeTo starts a change to the declarations of some variables, at the first of them.
+func changeTo(kind model.AdviceKind, variables []*variable) *change {
+	c := &change{}
+	for _, v := range variables {
+		c.target += fmt.Sprintln(v.declaration)
 	}
-	return resizes
+	c.Kind, c.Subject, c.Position = kind, subjectOf(variables), variables[0].Position
+	return c
+}
+
+// shrinking makes the change give the variables one size where they are.
+func (c *change) shrinking(variables []*variable, size model.Bytes) *change {
+	for _, v := range variables {
+		c.resizes = append(c.resizes, resize{v, size, noSlot})
+	}
+	return c
 }
 
 // byPrice orders the kinds by what they cost the programmer and the running program.
@@ -126,12 +138,4 @@ func plural(count int, one, several string) string {
 		return one
 	}
 	return several
-}
-
-// appendNew appends a value that the list lacks.
-func appendNew[T comparable](list []T, value T) []T {
-	if slices.Contains(list, value) {
-		return list
-	}
-	return append(list, value)
 }

@@ -30,7 +30,7 @@ type frame struct {
 	variables []*variable
 	pressure  pressure
 	changes   []*change
-	// rooms remembers [frame.roomAt].
+	// rooms remembers [frame.roomAt], so that the time of a search does not grow with the occupants.
 	rooms map[model.InstructionIndex]room
 }
 
@@ -49,9 +49,7 @@ func newFrame(function *model.Function, words wording.Techniques) *frame {
 		return f
 	}
 	declared := map[declaration]*variable{}
-	shares := function.Shares()
-	f.slots = make([]slot, 0, len(shares))
-	for i, share := range shares {
+	for i, share := range function.Shares() {
 		s := slot{Share: share}
 		switch {
 		case share.Kind == model.KindPadding:
@@ -85,7 +83,7 @@ func (f *frame) gather(s *model.Slot, at slotIndex, declared map[declaration]*va
 	for i := range s.Occupants {
 		o := &s.Occupants[i]
 		extent := model.Bytes(o.Offset-s.Offset) + o.Size
-		if wholeOf(s, o) != o {
+		if isInitializer(s, o) {
 			continue
 		} else if !isStudied(o) {
 			floor = max(floor, extent)
@@ -102,17 +100,20 @@ func (f *frame) gather(s *model.Slot, at slotIndex, declared map[declaration]*va
 	return floor
 }
 
-// wholeOf returns the variable that an unnamed occupant is the initializer of, or else the occupant.
+// isInitializer reports whether an occupant is an unnamed one that only fills a variable of its slot.
 // Rust's debug info starts a variable only after the statement that fills it.
-func wholeOf(s *model.Slot, part *model.Occupant) *model.Occupant {
+func isInitializer(s *model.Slot, part *model.Occupant) bool {
+	if part.Name != "" || !strings.HasSuffix(part.File, ".rs") {
+		return false
+	}
 	for i := range s.Occupants {
-		if o := &s.Occupants[i]; part.Name == "" && o.Kind == model.KindVariable && isStudied(o) &&
-			strings.HasSuffix(o.File, ".rs") && lineOf(o) == lineOf(part) && o.Library == part.Library &&
+		if o := &s.Occupants[i]; o.Kind == model.KindVariable && isStudied(o) &&
+			lineOf(o) == lineOf(part) && o.Library == part.Library &&
 			o.Offset <= part.Offset && part.Offset.Add(part.Size) <= o.Offset.Add(o.Size) {
-			return o
+			return o != part
 		}
 	}
-	return part
+	return false
 }
 
 // saving returns how much smaller the frame is after all the changes.
@@ -201,14 +202,14 @@ func (f *frame) slotsOnlyFor(is func(*model.Occupant) bool) (found []slotIndex) 
 
 // changesWithin returns the changes that save something of the top depth bytes.
 func (f *frame) changesWithin(depth model.Bytes) []*change {
-	return slices.DeleteFunc(slices.Clone(f.changes), func(c *change) bool {
-		return depth < f.function.Frame.Bytes() && f.savingWithin(depth, c) == 0
+	return where(f.changes, func(c *change) bool {
+		return depth >= f.function.Frame.Bytes() || f.savingWithin(depth, c) > 0
 	})
 }
 
 // offer works out a change's saving, and keeps the change if that is at least least.
 func (f *frame) offer(c *change, least model.Bytes) bool {
-	c.Function, c.Bytes, c.id.kind = f.function.ID, f.saving(c), c.Kind
+	c.Function, c.Bytes = f.function.ID, f.saving(c)
 	if c.Bytes < least {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 )
 
 // crowding is what inlining adds to the spills where registers are short. The callee can no longer use
@@ -24,7 +25,7 @@ func (f *frame) roomAt(at model.InstructionIndex) room {
 	if known {
 		return r
 	}
-	mayBeLive := func(o model.Occupant) bool { return len(o.Live) == 0 || isLiveAt(&o, at) }
+	mayBeLive := func(o model.Occupant) bool { return len(o.Live) == 0 || lifetime.Has(o.Live, at) }
 	isOutermost := func(o model.Occupant) bool { return o.Block.Number == 0 }
 	for _, s := range f.slots {
 		if s.Slot == nil || slices.ContainsFunc(s.Slot.Occupants, mayBeLive) {

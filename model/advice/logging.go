@@ -14,7 +14,7 @@ import (
 func (f *frame) trimLogging() {
 	formats := f.formats(helper.DebugFormat, helper.OutputFormat)
 	if f.words.Static != "" && slices.ContainsFunc(formats, (*variable).isConstant) {
-		c := f.printChange(formats, 0, "formats")
+		c := printChange(formats, 0, "formats")
 		c.Message = fmt.Sprintf("Declare the format %s of %s %s, so that %s not copied to the stack.",
 			plural(len(formats), "string", "strings"), c.Subject, f.words.Static,
 			plural(len(formats), "it is", "they are"))
@@ -25,7 +25,7 @@ func (f *frame) trimLogging() {
 	}
 	if values := f.usedAs(helper.DebugValues); values != nil {
 		debug := f.formats(helper.DebugFormat)
-		c := f.printChange(slices.Concat(debug, values), 0, "debug")
+		c := printChange(slices.Concat(debug, values), 0, "debug")
 		what := "argument arrays"
 		if debug != nil {
 			what = "format strings and argument arrays"
@@ -35,7 +35,7 @@ func (f *frame) trimLogging() {
 		f.offer(c, word)
 	}
 	if values := f.usedAs(helper.OutputValues); values != nil {
-		c := f.printChange(values, word, "values")
+		c := printChange(values, word, "values")
 		c.UpTo = true
 		c.Message = fmt.Sprintf("Give %s fewer values in each call: each takes %d bytes of its argument array.",
 			c.Subject, word)
@@ -45,13 +45,10 @@ func (f *frame) trimLogging() {
 
 // usedAs returns the variables that some call surely takes in one of the roles.
 func (f *frame) usedAs(roles ...helper.Role) []*variable {
-	var found []*variable
-	for _, v := range f.variables {
-		if _, used := v.usedAs(roles...); used {
-			found = append(found, v)
-		}
-	}
-	return found
+	return where(f.variables, func(v *variable) bool {
+		_, used := v.usedAs(roles...)
+		return used
+	})
 }
 
 // formats returns the format strings that no helper fills, and marks them. Where the compiler has merged
@@ -87,8 +84,8 @@ func (v *variable) hasOtherUse() bool {
 }
 
 // printChange shrinks the variables to size. Its subject is the helpers that they are for.
-func (f *frame) printChange(variables []*variable, size model.Bytes, edit string) *change {
-	c := &change{id: editID{target: edit + targetOf(variables)}, resizes: resized(variables, size)}
+func printChange(variables []*variable, size model.Bytes, edit string) *change {
+	c := changeTo(model.AdviceLogging, variables).shrinking(variables, size)
 	var helpers []string
 	for _, v := range variables {
 		if feed, used := v.usedAs(printRoles...); used {
@@ -97,6 +94,6 @@ func (f *frame) printChange(variables []*variable, size model.Bytes, edit string
 		c.doubtful = c.doubtful || v.format && !v.isConstant()
 	}
 	slices.Sort(helpers)
-	c.Kind, c.Subject, c.Position = model.AdviceLogging, listOf(helpers), variables[0].Position
+	c.Subject, c.target = listOf(helpers), edit+c.target
 	return c
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/chains"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 )
 
 const (
@@ -38,7 +39,7 @@ func (a *Adviser) lastResort(v model.Violation, changes []*change) []*change {
 		}
 	}
 
-	none := &change{id: editID{kind: model.AdviceNoneKnown}}
+	none := &change{}
 	none.Kind, none.Subject = model.AdviceNoneKnown, f.function.Label()
 	none.Function, none.Position = f.function.ID, f.function.Position
 	cured := slices.ContainsFunc(f.changes, func(c *change) bool {
@@ -64,15 +65,14 @@ func (a *Adviser) describeFrame(f *frame) string {
 	if f.pressure.bytes >= leastSpilled {
 		parts = append(parts, fmt.Sprintf("%d are spills of %s", f.pressure.bytes, f.pressure.describe()))
 	}
-	switch {
-	case len(f.variables) == 0 || f.variables[0].Size <= worthwhile:
+	if len(f.variables) == 0 || f.variables[0].Size <= worthwhile {
 		parts = append(parts, fmt.Sprintf("no object is known to take more than %d", worthwhile))
-	case a.canMove(f.variables[0]):
-		parts = append(parts, fmt.Sprintf("%s takes %d, but moving it would free too little",
-			labelsOf(f.variables[:1])[0], f.variables[0].Size))
-	default:
-		parts = append(parts, fmt.Sprintf("%s takes %d, but may not work in a map",
-			labelsOf(f.variables[:1])[0], f.variables[0].Size))
+	} else {
+		largest, obstacle := f.variables[0], "may not work in a map"
+		if a.canMove(largest) {
+			obstacle = "moving it would free too little"
+		}
+		parts = append(parts, fmt.Sprintf("%s takes %d, but %s", labelsOf(f.variables[:1])[0], largest.Size, obstacle))
 	}
 	return text + strings.Join(parts, "; ") + "."
 }
@@ -85,7 +85,8 @@ func (p *pressure) describe() string {
 		}
 		return o.Spill.Calls
 	}
-	spills := p.atPeak()
+	_, peak := p.peak(nil)
+	spills := where(p.spills, func(o *model.Occupant) bool { return lifetime.Has(o.Live, peak) })
 	if len(spills) == 0 {
 		spills = slices.Clone(p.spills)
 	}

@@ -37,7 +37,7 @@ func (a *Adviser) plan(program *model.Program) (*model.Plan, []*change) {
 		plan.Exhaustive = true
 		sentences = append(sentences, "No bytes need to go.")
 	default:
-		found := a.finding(program)
+		found := a.outcome(program)
 		changes = found.changes
 		plan.Enough, plan.Exhaustive, plan.Depth = found.enough() && faults == nil, found.exhaustive, found.depth
 		for _, c := range changes {
@@ -116,25 +116,25 @@ func describeCut(cut model.Cut) string {
 }
 
 // describe says what the changes achieve. With faults, they can be enough only for the other rules.
-func (f *finding) describe(program *model.Program, upTo, faults bool) []string {
-	if f.untried {
+func (o *outcome) describe(program *model.Program, upTo, faults bool) []string {
+	if o.untried {
 		return []string{"No changes were tried, since the object has many rejected programs: " +
 			"bpfstack report --program searches one alone."}
 	}
-	count := len(f.changes)
+	count := len(o.changes)
 	changes := plural(count, "One change", fmt.Sprintf("%d changes", count))
-	depth := fmt.Sprintf("a depth of %d", f.depth)
+	depth := fmt.Sprintf("a depth of %d", o.depth)
 	if upTo {
 		depth += " at best"
 	}
-	if !f.enough() {
+	if !o.enough() {
 		text := "No set of the changes that bpfstack knows is enough"
-		if !f.exhaustive {
+		if !o.exhaustive {
 			text = "The search stopped before it found a set of changes that is enough"
 		}
 		if count > 0 {
 			text += fmt.Sprintf(": %s %s %s, which still breaks %s",
-				strings.ToLower(changes), plural(count, "gives", "give"), depth, listOf(f.stillBroken))
+				strings.ToLower(changes), plural(count, "gives", "give"), depth, listOf(o.stillBroken))
 		}
 		return []string{text + "."}
 	}
@@ -147,11 +147,11 @@ func (f *finding) describe(program *model.Program, upTo, faults bool) []string {
 		enough = "enough for that"
 	}
 	text := fmt.Sprintf("%s %s %s, for %s", changes, verb, enough, depth)
-	if !f.exhaustive {
+	if !o.exhaustive {
 		text += "; the search stopped early, so fewer may do"
 	}
 	sentences := []string{text + "."}
-	if count > 1 && !breaks(program, model.RuleTailCallWithCalls) && needsOtherChains(program, f.changes) {
+	if count > 1 && !breaks(program, model.RuleTailCallWithCalls) && needsOtherChains(program, o.changes) {
 		sentences = append(sentences, "Other chains break a rule too, and the changes cover them.")
 	}
 	if len(program.Unknowns) > 0 {

@@ -39,6 +39,7 @@ func (a *Adviser) reorderMembers(f *frame) {
 
 func (a *Adviser) reorder(f *frame, id model.LayoutID, all []model.LayoutID) {
 	layout := a.object.Layout(id)
+	// Packing takes up to the square of the members, and a struct may be in thousands of frames.
 	packed, known := a.packed[id]
 	if !known {
 		packed = layout.Packed()
@@ -47,7 +48,7 @@ func (a *Adviser) reorder(f *frame, id model.LayoutID, all []model.LayoutID) {
 	if packed.Size >= layout.Size || a.use(id).mirrors(layout) {
 		return
 	}
-	c := &change{id: editID{target: fmt.Sprint(id)}}
+	c := &change{target: fmt.Sprint(id)}
 	c.Kind, c.Subject, c.Position = model.AdviceReorderMembers, layout.Name, layout.Position
 	shrunk := a.shrink(id, layout.Size-packed.Size, all)
 	var holders []string

@@ -16,16 +16,12 @@ func isReturned(o *model.Occupant) bool {
 
 // readInPlace offers to do without the copies that each line gets from a library.
 func (f *frame) readInPlace() {
-	var lines []model.Position
-	for _, v := range f.variables {
-		if isReturned(v.Occupant) {
-			lines = appendNew(lines, lineOf(v.Occupant))
-		}
-	}
-	for _, line := range lines {
+	returned := where(f.variables, func(v *variable) bool { return isReturned(v.Occupant) })
+	for _, first := range firstOfEach(returned, func(v *variable) model.Position { return lineOf(v.Occupant) }) {
+		line := lineOf(first.Occupant)
 		copies := f.returnedAt(line)
-		c := &change{id: editID{target: targetOf(copies)}, resizes: resized(copies, 0), doubtful: true}
-		c.Kind, c.Position = model.AdviceReadInPlace, line
+		c := changeTo(model.AdviceReadInPlace, copies).shrinking(copies, 0)
+		c.Position, c.doubtful = line, true
 		c.Subject, c.Message = describeReturned(copies)
 		// The odd bytes of a copy are moved one by one, and some are spilled on the way.
 		c.vacated = f.slotsOnlyFor(func(o *model.Occupant) bool { return o.Library != "" && lineOf(o) == line })
@@ -35,9 +31,7 @@ func (f *frame) readInPlace() {
 
 // returnedAt returns the copies that a line gets from a library, largest first.
 func (f *frame) returnedAt(line model.Position) []*variable {
-	return slices.DeleteFunc(slices.Clone(f.variables), func(v *variable) bool {
-		return !isReturned(v.Occupant) || lineOf(v.Occupant) != line
-	})
+	return where(f.variables, func(v *variable) bool { return isReturned(v.Occupant) && lineOf(v.Occupant) == line })
 }
 
 // describeReturned blames the function that a helper fills a copy for, and not those that only pass it on.

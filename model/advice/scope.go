@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 )
 
 // mostSharing bounds the slots that are compared with each other.
@@ -14,7 +15,7 @@ const mostSharing = 32
 // narrowScopes offers to let the largest variables of several slots share the largest of those slots.
 // Compilers overlap variables by scope, not by use, and only when they optimise.
 func (f *frame) narrowScopes() {
-	if f.function == nil || f.function.Unoptimized {
+	if f.function.Unoptimized {
 		return
 	}
 	var heads []*variable
@@ -44,20 +45,22 @@ func (f *frame) sharers(heads []*variable) []*variable {
 	host := heads[0]
 	home := &f.slots[host.places[0].slot]
 	group := []*variable{host}
-	var taken lifetime
+	var taken []model.Interval
+	for i := range home.Slot.Occupants {
+		taken = append(taken, home.Slot.Occupants[i].Live...)
+	}
+	taken = lifetime.Merge(taken)
 	for _, guest := range heads[1:] {
 		if len(group) == mostNamed || guest.Size > home.Bytes || !f.frees(guest) ||
 			slices.ContainsFunc(group, func(member *variable) bool { return !scopesMeet(member, guest) }) {
 			continue
 		}
-		if taken == nil {
-			for i := range home.Slot.Occupants {
-				taken = append(taken, home.Slot.Occupants[i].Live...)
-			}
-			taken = taken.sorted()
+		var live []model.Interval
+		for _, o := range guest.copies {
+			live = append(live, o.Live...)
 		}
-		if live := guest.lifetime(); len(live) > 0 && len(taken) > 0 && !taken.overlaps(live) {
-			group, taken = append(group, guest), append(taken, live...).sorted()
+		if len(live) > 0 && len(taken) > 0 && !lifetime.Overlap(taken, lifetime.Merge(live)) {
+			group, taken = append(group, guest), lifetime.Merge(append(taken, live...))
 		}
 	}
 	return group
@@ -87,7 +90,7 @@ func scopesMeet(x, y *variable) bool {
 
 func (f *frame) narrowing(group []*variable) *change {
 	host := group[0].places[0].slot
-	c := &change{id: editID{target: targetOf(group)}}
+	c := changeTo(model.AdviceNarrowScope, group)
 	for _, v := range group[1:] {
 		c.resizes = append(c.resizes, resize{v, v.Size, host})
 	}
@@ -102,39 +105,8 @@ func (f *frame) narrowing(group []*variable) *change {
 	slices.SortStableFunc(group, func(x, y *variable) int {
 		return cmp.Or(cmp.Compare(len(x.Inlined), len(y.Inlined)), cmp.Compare(x.Line, y.Line))
 	})
-	c.Kind, c.Subject, c.Position = model.AdviceNarrowScope, subjectOf(group), group[0].Position
+	c.Subject, c.Position = subjectOf(group), group[0].Position
 	c.Message = fmt.Sprintf("Declare %s in %s: they are never live together, so they can share one slot.",
 		listOf(labelsOf(group)), f.words.Blocks)
 	return c
-}
-
-// lifetime is a set of instructions. Its intervals may overlap.
-type lifetime []model.Interval
-
-func (v *variable) lifetime() lifetime {
-	var live lifetime
-	for _, o := range v.copies {
-		live = append(live, o.Live...)
-	}
-	return live.sorted()
-}
-
-func (l lifetime) sorted() lifetime {
-	slices.SortFunc(l, func(x, y model.Interval) int { return cmp.Compare(x.Start(), y.Start()) })
-	return l
-}
-
-// overlaps needs both lifetimes sorted.
-func (l lifetime) overlaps(other lifetime) bool {
-	for len(l) > 0 && len(other) > 0 {
-		switch {
-		case l[0].End() <= other[0].Start():
-			l = l[1:]
-		case other[0].End() <= l[0].Start():
-			other = other[1:]
-		default:
-			return true
-		}
-	}
-	return false
 }

@@ -24,9 +24,9 @@ func (a *Adviser) trimScript(f *frame) {
 	// Without names, a record cannot be told from a map's key in the same bytes, which may be what sets their size.
 	records := f.usedAs(helper.PerfRecord, helper.RingRecord)
 	if records != nil && !records[0].isUsedAs(helper.MapKey) {
-		c := &change{resizes: resized(records[:1], (records[0].Size / 2).RoundUp(word))}
+		c := &change{target: string(f.function.ID)}
+		c.shrinking(records[:1], (records[0].Size / 2).RoundUp(word))
 		c.Kind, c.Subject, c.Message = model.AdviceLogging, "printf", wording.FewerValues
-		c.id.target = string(f.function.ID)
 		f.offerScript(c)
 	}
 }
@@ -34,8 +34,7 @@ func (a *Adviser) trimScript(f *frame) {
 // offerScript claims all that the change may end, since the object does not tell one value from the next.
 // The plan counts only on the share that is likely.
 func (f *frame) offerScript(c *change) {
-	c.Function, c.id.kind, c.UpTo, c.likely = f.function.ID, c.Kind, true, f.saving(c)
-	c.Position = f.function.Position
+	c.Function, c.Position, c.UpTo, c.likely = f.function.ID, f.function.Position, true, f.saving(c)
 	c.Bytes = min(c.likely+f.pressure.bytes-c.unspilled+worthwhile, f.function.Frame.Bytes())
 	if c.likely >= worthwhile {
 		c.expect(c.likely)

@@ -37,7 +37,7 @@ func (a *Adviser) newSearch(program *model.Program, called []*model.Function, al
 	for at, function := range called {
 		s.reached, s.position[function.ID] = append(s.reached, bare(function)), at
 		for _, c := range s.frame(function.ID).changes {
-			s.edits[c.id] = append(s.edits[c.id], c)
+			s.edits[c.id()] = append(s.edits[c.id()], c)
 		}
 	}
 	return s
@@ -139,8 +139,7 @@ func (s *search) extend(chosen []*change, room int, barred map[editID]bool) []*c
 	}
 	var options []*change
 	for i, v := range violations {
-		bearing := s.bearingOn(t, v, chosen)
-		bearing = slices.DeleteFunc(bearing, func(c *change) bool { return barred[c.id] })
+		bearing := slices.DeleteFunc(s.bearingOn(t, v, chosen), func(c *change) bool { return barred[c.id()] })
 		if !s.couldMend(v, bearing, len(bearing)) {
 			return nil
 		}
@@ -155,14 +154,14 @@ func (s *search) extend(chosen []*change, room int, barred map[editID]bool) []*c
 	// Every set with an option in it has been tried once that option has, so the later ones go without it.
 	defer func() {
 		for _, c := range options {
-			delete(barred, c.id)
+			delete(barred, c.id())
 		}
 	}()
 	for _, c := range options {
 		if found := s.extend(append(slices.Clip(chosen), c), room-1, barred); found != nil {
 			return found
 		}
-		barred[c.id] = true
+		barred[c.id()] = true
 	}
 	return nil
 }
@@ -200,7 +199,7 @@ func (s *search) mostGained(c *change, v model.Violation) (gain model.Bytes) {
 		caller := slices.IndexFunc(v.Steps, func(step model.Step) bool { return step.Function == c.Function })
 		return v.Steps[caller].Counted
 	}
-	for _, same := range s.edits[c.id] {
+	for _, same := range s.edits[c.id()] {
 		bytes := same.unspilled
 		for _, at := range same.vacated {
 			bytes += s.frame(same.Function).slots[at].Bytes
@@ -236,12 +235,12 @@ func (s *search) bearingOn(t *trial, v model.Violation, chosen []*change) []*cha
 	}
 	s.spend(len(changes))
 	slices.SortStableFunc(changes, comparePreference)
-	seen := map[editID]bool{}
-	return slices.DeleteFunc(changes, func(c *change) bool {
-		repeated := seen[c.id]
-		seen[c.id] = true
-		return repeated || slices.ContainsFunc(chosen, c.excludes)
-	})
+	return compatible(firstOfEach(changes, (*change).id), chosen)
+}
+
+// compatible keeps the options that can be made beside the chosen changes.
+func compatible(options, chosen []*change) []*change {
+	return slices.DeleteFunc(options, func(c *change) bool { return slices.ContainsFunc(chosen, c.excludes) })
 }
 
 // unmixing returns the ways to lose one call of a program that may not have both calls and tail calls.
@@ -256,11 +255,13 @@ func (s *search) unmixing(t *trial, chosen []*change) []*change {
 	if callee := t.function(call.Callee); call.Kind != model.CallDirect || callee == nil || !callee.IsOwn() {
 		return nil
 	}
-	options := []*change{s.unmix(caller, call)}
+	const reason = "this kernel allows no calls in a program that makes a tail call"
+	options := []*change{s.inlining(caller.ID, call, reason)}
+	// A split is the resort where inlining makes too large a frame.
 	if s.noTailCall != nil && !s.noTailCall[call.Callee] {
-		options = append(options, s.splitToUnmix(caller, call))
+		options = append(options, s.split(caller.ID, call, reason))
 	}
-	return slices.DeleteFunc(options, func(c *change) bool { return slices.ContainsFunc(chosen, c.excludes) })
+	return compatible(options, chosen)
 }
 
 // greedy takes the largest usable saving on a chain that breaks a rule, until none does or none is left.
@@ -273,8 +274,7 @@ func (s *search) greedy(usable func(*change, model.Rule) bool) (chosen []*change
 		}
 		for i := range t.programs {
 			for _, v := range t.programs[i].Violations {
-				options := s.bearingOn(t, v, chosen)
-				options = slices.DeleteFunc(options, func(c *change) bool { return !usable(c, v.Rule) })
+				options := where(s.bearingOn(t, v, chosen), func(c *change) bool { return usable(c, v.Rule) })
 				if len(options) > 0 {
 					chosen = append(chosen, slices.MaxFunc(options, compareBytes))
 					break
@@ -293,16 +293,16 @@ func (s *search) withoutIdle(changes []*change) []*change {
 	if len(changes) == 0 {
 		return nil
 	}
-	outcome := func(changes []*change) (excess model.Bytes) {
+	excessAfter := func(changes []*change) (excess model.Bytes) {
 		for _, v := range s.try(changes).violations() {
 			excess += 1 + v.Excess
 		}
 		return excess
 	}
 	s.left = s.allowance
-	best := outcome(changes)
+	best := excessAfter(changes)
 	for i := len(changes) - 1; i >= 0 && !s.outOfWork(); i-- {
-		if fewer := slices.Delete(slices.Clone(changes), i, i+1); outcome(fewer) <= best {
+		if fewer := slices.Delete(slices.Clone(changes), i, i+1); excessAfter(fewer) <= best {
 			changes = fewer
 		}
 	}

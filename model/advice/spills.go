@@ -28,9 +28,6 @@ const (
 
 // cureSpills offers a change for each pattern of spills that has a known cure and sets the size of the frame.
 func (f *frame) cureSpills() {
-	if len(f.pressure.spills) < leastAlike {
-		return
-	}
 	// Loaded values can fit three of the patterns, and the first that does explains them best.
 	members := f.pressure.where(func(s *model.Spill) bool {
 		return s.Holds == model.ValueMember && s.Root.Size > 0 && !s.Root.InLibrary()
@@ -51,7 +48,7 @@ func (f *frame) cureSpills() {
 	}
 
 	narrow := f.pressure.where(isPiece)
-	if byLine := alike(narrow, lineOf); byLine != nil && !cured {
+	if byLine := alike(narrow, lineOf); len(byLine) > 0 && !cured {
 		f.offerCure(f.readWords(byLine), leastSpilled)
 	}
 }
@@ -66,7 +63,7 @@ func (f *frame) offerCure(remedy cure, least model.Bytes) bool {
 	}
 	c := &change{unspilled: f.pressure.bytes - max(0, after-keptRegisters), overhead: remedy.needs}
 	c.Kind, c.UpTo, c.Subject, c.Position = model.AdviceSpills, true, remedy.subject, remedy.position
-	c.Message, c.id.target = remedy.message, fmt.Sprint(remedy.subject, remedy.position)
+	c.Message, c.target = remedy.message, fmt.Sprint(remedy.subject, remedy.position)
 	if !f.offer(c, word) {
 		return false
 	}
@@ -87,9 +84,6 @@ func alike[K comparable](spills []*model.Occupant, key func(*model.Occupant) K) 
 		groups[at] = append(groups[at], o)
 	}
 	groups = slices.DeleteFunc(groups, func(group []*model.Occupant) bool { return len(group) < leastAlike })
-	if len(groups) == 0 {
-		return nil
-	}
 	slices.SortStableFunc(groups, func(x, y []*model.Occupant) int { return len(y) - len(x) })
 	return groups[:min(len(groups), mostGroups)]
 }

@@ -19,8 +19,7 @@ func (a *Adviser) makeStatic(f *frame) {
 			continue
 		}
 		table := []*variable{v}
-		c := &change{id: editID{target: targetOf(table)}, resizes: resized(table, 0)}
-		c.Kind, c.Subject, c.Position = model.AdviceStaticConst, v.Label(), v.Position
+		c := changeTo(model.AdviceStaticConst, table).shrinking(table, 0)
 		c.Message = fmt.Sprintf("Declare %s (%d bytes) as %s, with its values in the initializer: it is only read, "+
 			"yet it is built on the stack each time.", v.Name, v.Size, f.words.Static)
 		if !v.isConstant() {

@@ -41,9 +41,7 @@ func (s *search) withTies(first *change) []*change {
 		if t.depth() < s.program.Depth {
 			return set
 		}
-		options := slices.DeleteFunc(s.flattenings(heaviest(&t.programs[0]), t.function), func(c *change) bool {
-			return cannotGain(c) || slices.ContainsFunc(set, c.excludes)
-		})
+		options := slices.DeleteFunc(compatible(s.flattenings(heaviest(&t.programs[0]), t.function), set), cannotGain)
 		if len(options) == 0 {
 			break
 		}
@@ -61,11 +59,11 @@ func (a *Adviser) together(set []*change, depth model.Bytes) *change {
 	}
 	var callees, edits, targets []string
 	for _, c := range set {
-		callees, targets = append(callees, c.Subject), append(targets, c.id.target)
+		callees, targets = append(callees, c.Subject), append(targets, c.target)
 		edits = append(edits, c.Subject+" into "+a.functions[c.Function].Label())
 	}
 	slices.Sort(targets)
-	all.id.target, all.Subject = strings.Join(targets, "\n"), strings.Join(callees, ", ")
+	all.target, all.Subject = strings.Join(targets, "\n"), strings.Join(callees, ", ")
 	all.Message = fmt.Sprintf("Inline %s: each takes a frame off one of %d chains that weigh %d bytes.",
 		listOf(edits), len(set), depth)
 	return &all

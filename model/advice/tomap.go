@@ -21,9 +21,7 @@ const (
 func (a *Adviser) moveToMaps(f *frame) {
 	offered := map[string]bool{}
 	for i := range f.slots {
-		variables := slices.DeleteFunc(slices.Clone(f.slots[i].variables), func(v *variable) bool {
-			return v.Library != ""
-		})
+		variables := where(f.slots[i].variables, func(v *variable) bool { return v.Library == "" })
 		least, listed := 2*word, false
 		for count := 1; count <= min(len(variables), mostNamed) && a.canMove(variables[count-1]); count++ {
 			if count < len(variables) && variables[0].Size-variables[count].Size < least ||
@@ -38,12 +36,12 @@ func (a *Adviser) moveToMaps(f *frame) {
 			}
 			// Bytes that are spilled on their way into the object take another way into a map.
 			c.doubtful = c.doubtful || slices.ContainsFunc(f.pressure.spills, variables[0].isWrittenFrom)
-			if offered[c.id.target] {
+			if offered[c.target] {
 				break
 			}
 			if f.offer(c, least) {
 				c.minor = listed || variables[count-1].Size < largeObject || c.likely < worthwhile
-				offered[c.id.target], least, listed = true, c.likely+2*word, listed || !c.minor
+				offered[c.target], least, listed = true, c.likely+2*word, listed || !c.minor
 			}
 		}
 	}
@@ -69,8 +67,8 @@ func (a *Adviser) canMove(v *variable) bool {
 
 func (f *frame) moveToMap(variables []*variable) *change {
 	first := variables[0]
-	c := &change{id: editID{target: targetOf(variables)}, resizes: resized(variables, 0), overhead: lookupBytes}
-	c.Kind, c.Subject, c.Position = model.AdviceMoveToMap, subjectOf(variables), first.Position
+	c := changeTo(model.AdviceMoveToMap, variables).shrinking(variables, 0)
+	c.overhead = lookupBytes
 
 	names := listOf(labelsOf(variables))
 	sized := names
@@ -98,7 +96,8 @@ func (f *frame) moveToMap(variables []*variable) *change {
 	// What a library returns into the variable would stay behind.
 	if copies := f.returnedAt(lineOf(first.Occupant)); len(copies) > 0 {
 		_, message := describeReturned(copies)
-		c.resizes, c.doubtful, c.Message = append(c.resizes, resized(copies, 0)...), true, c.Message+" "+message
+		c.shrinking(copies, 0)
+		c.doubtful, c.Message = true, c.Message+" "+message
 	}
 	return c
 }

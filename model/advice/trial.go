@@ -34,7 +34,7 @@ func (s *search) try(changes []*change) *trial {
 	entries := []model.FunctionID{s.program.ID}
 	calls := map[model.FunctionID]model.AdviceKind{}
 	for _, c := range changes {
-		for _, same := range s.edits[c.id] {
+		for _, same := range s.edits[c.id()] {
 			t.trims[same.Function] = append(t.trims[same.Function], same)
 		}
 		if c.callee != "" {
@@ -125,12 +125,8 @@ func (t *trial) rewire(function *model.Function, changed map[model.FunctionID]mo
 			}
 		}
 	}
-	seen := map[model.Call]bool{}
-	function.Calls = slices.DeleteFunc(calls, func(call model.Call) bool {
-		key := model.Call{Callee: call.Callee, Kind: call.Kind}
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
+	function.Calls = firstOfEach(calls, func(call model.Call) model.Call {
+		return model.Call{Callee: call.Callee, Kind: call.Kind}
 	})
 	if jumps {
 		function.TailCalls, function.DeadTailCalls, t.jumps[function.ID] = anyTailCall, false, true

@@ -20,7 +20,6 @@ type variable struct {
 	copies []*model.Occupant
 	places []place
 	feeds  []model.Feed
-	roles  []helper.Role
 	// format is set by [frame.formats], and static by [Adviser.makeStatic].
 	format, static bool
 }
@@ -73,38 +72,29 @@ func (v *variable) addCopy(o *model.Occupant, at place) {
 	} else {
 		v.places = append(v.places, at)
 	}
-	for _, feed := range o.Feeds {
-		v.addFeed(feed)
-	}
-	for _, feed := range o.Reaches {
-		// A print in another function is not this one's to change.
-		if !isPrinted(feed) {
-			v.addFeed(feed)
-		}
-	}
-}
-
-func (v *variable) addFeed(feed model.Feed) {
 	const mostFeeds = 64
-	if r := roleOf(feed); !slices.Contains(v.roles, r) || len(v.feeds) < mostFeeds && !slices.Contains(v.feeds, feed) {
-		v.feeds, v.roles = append(v.feeds, feed), appendNew(v.roles, r)
+	// A print in another function is not this one's to change.
+	reached := where(o.Reaches, func(feed model.Feed) bool { return !isPrinted(feed) })
+	for _, feed := range slices.Concat(o.Feeds, reached) {
+		if !slices.Contains(v.feeds, feed) && (len(v.feeds) < mostFeeds || !v.isUsedAs(roleOf(feed))) {
+			v.feeds = append(v.feeds, feed)
+		}
 	}
 }
 
 // usedAs returns the first call that surely takes the variable in the given role.
 func (v *variable) usedAs(roles ...helper.Role) (model.Feed, bool) {
-	at := slices.IndexFunc(v.feeds, func(feed model.Feed) bool {
-		return !feed.Uncertain && slices.Contains(roles, roleOf(feed))
-	})
-	if at < 0 {
-		return model.Feed{}, false
+	for _, feed := range v.feeds {
+		if !feed.Uncertain && slices.Contains(roles, roleOf(feed)) {
+			return feed, true
+		}
 	}
-	return v.feeds[at], true
+	return model.Feed{}, false
 }
 
 // isUsedAs reports whether some call may take the variable in one of the roles.
 func (v *variable) isUsedAs(roles ...helper.Role) bool {
-	return slices.ContainsFunc(roles, func(r helper.Role) bool { return slices.Contains(v.roles, r) })
+	return slices.ContainsFunc(v.feeds, func(feed model.Feed) bool { return slices.Contains(roles, roleOf(feed)) })
 }
 
 // isConstant reports whether nothing but constants is stored in the variable.
@@ -126,15 +116,6 @@ func (v *variable) isWhole() bool {
 // isVerifierObject reports whether a type is one that the verifier keeps track of by its place on the stack.
 func isVerifierObject(typeName string) bool {
 	return strings.HasPrefix(typeName, "struct bpf_dynptr") || strings.HasPrefix(typeName, "struct bpf_iter_")
-}
-
-// targetOf identifies an edit to the variables' declarations.
-func targetOf(variables []*variable) string {
-	var target strings.Builder
-	for _, v := range variables {
-		fmt.Fprintln(&target, v.declaration)
-	}
-	return target.String()
 }
 
 // labelsOf names each variable, with its function where that tells it from the first.

@@ -28,8 +28,8 @@ func trialWork(program *model.Program, called []*model.Function) int {
 	return work * max(1, len(program.Loadings))
 }
 
-// finding is the result of a search.
-type finding struct {
+// outcome is the result of a search.
+type outcome struct {
 	changes []*change
 	// depth and stillBroken hold after the changes.
 	depth       model.Bytes
@@ -39,22 +39,22 @@ type finding struct {
 	untried bool
 }
 
-func (f *finding) enough() bool { return !f.untried && f.stillBroken == nil }
+func (o *outcome) enough() bool { return !o.untried && o.stillBroken == nil }
 
-// finding returns the result of a program's search. The object's work goes to its worst programs first,
+// outcome returns the result of a program's search. The object's work goes to its worst programs first,
 // whichever of them are asked for.
-func (a *Adviser) finding(program *model.Program) *finding {
-	if a.findings == nil {
-		a.findings, a.waiting = map[model.FunctionID]*finding{}, worstFirst(a.object)
+func (a *Adviser) outcome(program *model.Program) *outcome {
+	if a.outcomes == nil {
+		a.outcomes, a.waiting = map[model.FunctionID]*outcome{}, worstFirst(a.object)
 	}
-	for a.findings[program.ID] == nil {
+	for a.outcomes[program.ID] == nil {
 		next := program
 		if a.work > 0 && len(a.waiting) > 0 {
 			next, a.waiting = a.waiting[0], a.waiting[1:]
 		}
-		a.findings[next.ID] = a.find(next)
+		a.outcomes[next.ID] = a.find(next)
 	}
-	return a.findings[program.ID]
+	return a.outcomes[program.ID]
 }
 
 func worstFirst(object *model.Object) []*model.Program {
@@ -70,12 +70,12 @@ func worstFirst(object *model.Object) []*model.Program {
 	return programs
 }
 
-func (a *Adviser) find(program *model.Program) *finding {
+func (a *Adviser) find(program *model.Program) *outcome {
 	called, allowance := model.Called(a.functions, program.ID), searchWork
 	if a.work <= 0 {
 		allowance = lateWork
 		if leastTrials*trialWork(program, called) > lateWork {
-			return &finding{depth: program.Depth, untried: true}
+			return &outcome{depth: program.Depth, untried: true}
 		}
 	}
 	s := a.newSearch(program, called, allowance)
@@ -83,7 +83,7 @@ func (a *Adviser) find(program *model.Program) *finding {
 	slices.SortStableFunc(changes, largestFirst)
 	after := s.try(changes)
 	a.work -= s.spent
-	found := &finding{changes: changes, depth: after.depth(), exhaustive: !s.gaveUp}
+	found := &outcome{changes: changes, depth: after.depth(), exhaustive: !s.gaveUp}
 	for _, v := range after.violations() {
 		found.stillBroken = appendNew(found.stillBroken, string(v.Rule))
 	}
