@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 )
 
 // Annotation is one function's source with its stack. Its JSON encoding is that of "annotate --format json".
@@ -83,7 +84,7 @@ func Function(object *model.Object, function *model.Function, options Options) *
 	entries := entriesOf(function)
 	if a.Peak != nil {
 		a.AtPeak = slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
-			return !isLive(e.Occupant, a.Peak.Instruction)
+			return !lifetime.Has(e.Occupant.Live, a.Peak.Instruction)
 		})
 		slices.SortStableFunc(a.AtPeak, func(a, b Entry) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	}
@@ -129,10 +130,6 @@ func innermost(inlined []model.InlinedCall, own string) string {
 		return own
 	}
 	return inlined[len(inlined)-1].Function
-}
-
-func isLive(o *model.Occupant, at model.InstructionIndex) bool {
-	return slices.ContainsFunc(o.Live, func(i model.Interval) bool { return i.Start() <= at && at < i.End() })
 }
 
 // covered returns how many bytes the entries take, of spills and of the other kinds.
@@ -196,10 +193,6 @@ func ownLines(trace []model.Instruction) []model.Instruction {
 	code := slices.Clone(trace)
 	for at := range code {
 		insn := &code[at]
-		if at > 0 && insn.Position == trace[at-1].Position && slices.Equal(insn.Inlined, trace[at-1].Inlined) {
-			insn.Position, insn.Inlined = code[at-1].Position, code[at-1].Inlined
-			continue
-		}
 		insn.Position, insn.Inlined = model.OwnLine(insn.Position, insn.Inlined)
 		insn.Inlined = ownCalls(insn.Inlined)
 		if at > 0 && len(insn.Inlined) == 0 && insn.InLibrary() && !code[at-1].InLibrary() {

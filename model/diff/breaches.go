@@ -57,12 +57,8 @@ func explainViolation(before, after subject, v model.Violation) []Cause {
 	}
 	if jumper := after.find(v.Steps[last].Function); v.Rule == model.RuleTailCallStack {
 		if old := before.find(jumper.ID); old == nil || len(old.TailCalls) == 0 {
-			causes = append(causes, Cause{
-				Kind:     CauseCall,
-				Function: jumper.ID,
-				Position: jumper.TailCalls[0].Position,
-				Message:  jumper.Label() + " now makes a tail call",
-			})
+			position, message := jumper.TailCalls[0].Position, jumper.Label()+" now makes a tail call"
+			causes = append(causes, Cause{Kind: CauseCall, Function: jumper.ID, Position: position, Message: message})
 		}
 	}
 	return largestFirst(slices.DeleteFunc(causes, func(cause Cause) bool {

@@ -44,5 +44,5 @@ func cancelledFrame(before, after part) Cause {
 	if from != to {
 		message = fmt.Sprintf("the frame of %s %s, and still counts as %d", label, trend(from, to), after.step.Counted)
 	}
-	return Cause{Kind: CauseCancelled, Function: after.function.ID, Position: after.function.Position, Message: message}
+	return after.cause(CauseCancelled, 0, message)
 }

@@ -11,14 +11,13 @@ import (
 // explain returns causes that add up to the change in depth, largest first.
 func explain(before, after subject) []Cause {
 	causes := []Cause{}
-	var ids []model.FunctionID
+	seen := map[model.FunctionID]bool{}
 	for _, step := range slices.Concat(after.steps, before.steps) {
-		if !slices.Contains(ids, step.Function) {
-			ids = append(ids, step.Function)
+		if seen[step.Function] {
+			continue
 		}
-	}
-	for _, id := range ids {
-		was, is := before.part(id), after.part(id)
+		seen[step.Function] = true
+		was, is := before.part(step.Function), after.part(step.Function)
 		own := slices.DeleteFunc(explainFunction(was, is), func(cause Cause) bool { return cause.Bytes == 0 })
 		// Two causes are merged later, in words that keep both.
 		if len(own) > 2 && was.counted() && was.step.Counted == is.step.Counted {
@@ -69,6 +68,11 @@ func (p part) counted() bool { return p.onChain() && (!p.step.Private || p.step.
 
 func (p part) dead() model.Bytes { return p.function.LeastFrame() - p.step.Frame }
 
+// cause returns one that lies at the function itself.
+func (p part) cause(kind CauseKind, bytes model.Bytes, message string) Cause {
+	return Cause{Kind: kind, Function: p.function.ID, Bytes: bytes, Position: p.function.Position, Message: message}
+}
+
 func explainFunction(before, after part) []Cause {
 	if !before.counted() && !after.counted() {
 		return nil
@@ -87,20 +91,16 @@ func explainFunction(before, after part) []Cause {
 	case !after.counted():
 		return append(causes, before.moved(rest, "left the chain", after.step.Private, "moved to a private stack"))
 	}
+	label := after.function.Label()
 	// A step is lighter than its function where the constants that make the chain heaviest leave some code dead.
 	if dead := after.dead() - before.dead(); dead != 0 {
 		rest += dead
-		causes = append(causes, Cause{
-			Kind: CauseConstant, Function: after.function.ID, Bytes: -dead, Position: after.function.Position,
-			Message: fmt.Sprintf("what constants leave unused of %s %s",
-				after.function.Label(), trend(before.dead(), after.dead())),
-		})
+		causes = append(causes, after.cause(CauseConstant, -dead,
+			fmt.Sprintf("what constants leave unused of %s %s", label, trend(before.dead(), after.dead()))))
 	}
-	return append(causes, Cause{
-		Kind: CauseRounding, Function: after.function.ID, Bytes: rest, Position: after.function.Position,
-		Message: fmt.Sprintf("rounding in %s: %d counts as %d, where %d counted as %d",
-			after.function.Label(), after.step.Frame, after.step.Counted, before.step.Frame, before.step.Counted),
-	})
+	rounding := fmt.Sprintf("rounding in %s: %d counts as %d, where %d counted as %d",
+		label, after.step.Frame, after.step.Counted, before.step.Frame, before.step.Counted)
+	return append(causes, after.cause(CauseRounding, rest, rounding))
 }
 
 // moved is the cause for a function that is counted on one side only, which is p's.
@@ -119,14 +119,9 @@ func (p part) moved(bytes model.Bytes, how string, private bool, howIfPrivate st
 	if largest.subject != "" {
 		message += fmt.Sprintf(" (largest variable: %s, %d bytes)", largest.subject, l[largest].bytes)
 	}
-	return Cause{
-		Kind:     CauseCall,
-		Function: p.function.ID,
-		Subject:  p.function.Label(),
-		Bytes:    bytes,
-		Position: p.site,
-		Message:  message,
-	}
+	cause := p.cause(CauseCall, bytes, message)
+	cause.Subject, cause.Position = p.function.Label(), p.site
+	return cause
 }
 
 // lacksNames reports whether the function's variables may be passing for something else.
@@ -153,16 +148,9 @@ func explainBlindly(before, after part) []Cause {
 	if before.lacksNames() {
 		nameless = "old"
 	}
-	return []Cause{
-		{
-			Kind:     CauseKind(model.KindUnknown),
-			Function: after.function.ID,
-			Bytes:    to - from,
-			Position: after.function.Position,
-			Message: fmt.Sprintf("the frame of %s %s (the %s side has no names to compare)", after.function.Label(),
-				trend(from, to), nameless),
-		},
-	}
+	message := fmt.Sprintf("the frame of %s %s (the %s side has no names to compare)",
+		after.function.Label(), trend(from, to), nameless)
+	return []Cause{after.cause(CauseKind(model.KindUnknown), to-from, message)}
 }
 
 // explainFrame returns causes that add up to the change in a frame that both sides have.
@@ -178,10 +166,8 @@ func explainFrame(was, is part) []Cause {
 			continue
 		}
 		old, current := before[key], after[key]
-		cause := Cause{
-			Kind: CauseKind(key.kind), Function: function.ID, Subject: key.subject, Bytes: changes[key],
-			Position: function.Position, Message: describe(key, old, current, function.Label()),
-		}
+		cause := is.cause(CauseKind(key.kind), changes[key], describe(key, old, current, function.Label()))
+		cause.Subject = key.subject
 		if occupant := cmp.Or(current.largest, old.largest); key.subject != "" && occupant.File != "" {
 			cause.Position = occupant.Position
 		}

@@ -25,14 +25,19 @@ func accountOf(o *model.Occupant) account {
 	a := account{kind: o.Kind}
 	switch {
 	case o.Kind == model.KindVariable:
-		a.subject = o.Name
-		if len(o.Inlined) > 0 {
-			a.scope = o.Inlined[len(o.Inlined)-1].Function
-		}
+		a.subject, a.scope = o.Name, scopeOf(o)
 	case o.Kind == model.KindTemporary && len(o.Feeds) > 0:
 		a.subject = o.Feeds[0].Callee
 	}
 	return a
+}
+
+// scopeOf returns the inlined function that an occupant is in, or "".
+func scopeOf(o *model.Occupant) string {
+	if len(o.Inlined) == 0 {
+		return ""
+	}
+	return o.Inlined[len(o.Inlined)-1].Function
 }
 
 type balance struct {

@@ -44,10 +44,7 @@ func extraSpills(function, other *model.Function) []*model.Occupant {
 	extra, unmatched := spillsOf(function), spillsOf(other)
 	for _, byLine := range []bool{true, false} {
 		keyOf := func(o *model.Occupant) spillKey {
-			key := spillKey{value: spillValue(o), file: path.Base(o.File)}
-			if len(o.Inlined) > 0 {
-				key.scope = o.Inlined[len(o.Inlined)-1].Function
-			}
+			key := spillKey{value: spillValue(o), scope: scopeOf(o), file: path.Base(o.File)}
 			if byLine {
 				key.line = o.Line
 			}

@@ -54,14 +54,14 @@ func isSingle(report *model.Report) bool {
 }
 
 func possiblePairs(before, after *model.Report) map[likeness][]Pair {
-	byName := map[string][]place{}
+	byName := map[string][]paths{}
 	for i := range before.Objects {
-		old := placeOf(&before.Objects[i])
+		old := pathsOf(&before.Objects[i])
 		byName[old.relative[0]] = append(byName[old.relative[0]], old)
 	}
 	possible := map[likeness][]Pair{}
 	for i := range after.Objects {
-		current := placeOf(&after.Objects[i])
+		current := pathsOf(&after.Objects[i])
 		for _, old := range byName[current.relative[0]] {
 			if level, alike := old.likeness(current); alike {
 				possible[level] = append(possible[level], Pair{old.object, current.object})
@@ -87,20 +87,20 @@ func ambiguity(pairs []Pair) error {
 	return nil
 }
 
-// place holds an object's paths as lists of names, from the file's upwards.
-type place struct {
+// paths holds an object's paths as lists of names, from the file's upwards.
+type paths struct {
 	object         *model.Object
 	full, relative []string
 }
 
-func placeOf(object *model.Object) place {
+func pathsOf(object *model.Object) paths {
 	names := func(text string) []string {
 		// A report may have been saved on Windows.
 		list := strings.Split(path.Clean(strings.ReplaceAll(text, `\`, "/")), "/")
 		slices.Reverse(list)
 		return list
 	}
-	return place{object, names(object.Path), names(object.RelativePath)}
+	return paths{object, names(object.Path), names(object.RelativePath)}
 }
 
 // likeness holds the evidence that two objects are one, the weightiest first.
@@ -109,7 +109,7 @@ type likeness [4]int
 func (l likeness) compare(other likeness) int { return slices.Compare(l[:], other[:]) }
 
 // likeness reports whether each path ends in the other's relative path, and if so how alike they are.
-func (p place) likeness(other place) (likeness, bool) {
+func (p paths) likeness(other paths) (likeness, bool) {
 	ending := 0
 	for ending < min(len(p.full), len(other.full)) && p.full[ending] == other.full[ending] {
 		ending++

@@ -83,7 +83,7 @@ func programsOf(report *model.Report) []Program {
 func longestPath(programs []Program) int {
 	longest := 0
 	for _, program := range programs {
-		longest = max(longest, len(placeOf(program.Object).full))
+		longest = max(longest, len(pathsOf(program.Object).full))
 	}
 	return longest
 }
@@ -97,7 +97,7 @@ type ending struct {
 func byEnding(programs []Program, names int) map[ending][]Program {
 	groups := map[ending][]Program{}
 	for _, program := range programs {
-		full := placeOf(program.Object).full
+		full := pathsOf(program.Object).full
 		key := ending{program.ID, strings.Join(full[:min(names, len(full))], "/")}
 		groups[key] = append(groups[key], program)
 	}
