@@ -4,8 +4,6 @@
 // reports. Each has a row that says which traits it gains and loses against the row before. A newer one does not
 // always know more, so none stands in for another. Package verifier says which dialects a release may have.
 //
-// Its names may change from one release to the next.
-//
 // This package serves the bpfstack command, and may change in any release.
 package dialect
 

@@ -1,7 +1,6 @@
 // Package insn decodes BPF instructions, and says which registers each reads and writes.
 //
 // An opcode or a register that it does not know is an answer too: the kind [Unknown].
-// Its names may change from one release to the next.
 //
 // This package serves the bpfstack command, and may change in any release.
 package insn

@@ -6,17 +6,18 @@ import (
 	"github.com/bpfstack/bpfstack/model/dialect"
 )
 
-var forbidden = [...]model.Cause{
+var forbidden = [flow.Absent + 1]model.Cause{
 	flow.Subtracted: model.CauseSubtracted, flow.Mangled: model.CauseArithmetic, flow.Returned: model.CauseReturned,
 	flow.StoredInCaller: model.CauseStoredInCaller, flow.AsForeign: model.CauseArgument,
-	flow.Cut: model.CauseCut, flow.Absent: "",
+	flow.Cut: model.CauseCut,
 }
 
 // stackAddress refuses what may not be done with an address, wherever that points.
-func stackAddress(a *flow.Access, v *Verdict) {
+func stackAddress(a *flow.Access) Verdict {
 	if cause := forbidden[a.Handling]; cause != "" {
-		*v = Verdict{Rule: model.RuleStackAddress, Cause: cause, Wrong: dialect.All}
-	} else if a.Buffer != nil && a.Buffer.Refused != 0 {
-		*v = Verdict{Rule: model.RuleStackAddress, Cause: model.CauseArgument, Wrong: a.Buffer.Refused}
+		return Verdict{Rule: model.RuleStackAddress, Cause: cause, Wrong: dialect.All}
+	} else if a.Buffer != nil {
+		return Verdict{Rule: model.RuleStackAddress, Cause: model.CauseArgument, Wrong: a.Buffer.Refused}
 	}
+	return Verdict{}
 }

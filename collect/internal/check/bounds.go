@@ -7,10 +7,11 @@ import (
 )
 
 // outOfBounds refuses an access that can reach R10 or has no lower bound, and an address that is moved too far.
-func outOfBounds(a *flow.Access, v *Verdict) {
+func outOfBounds(a *flow.Access) Verdict {
 	if grounds, leaves := leavesFrame(a); leaves && grounds != flow.Relocated {
-		v.restsOn(grounds, model.RuleOutOfBounds, dialect.All)
+		return Verdict{Rule: model.RuleOutOfBounds, Wrong: dialect.All}.on(grounds)
 	}
+	return Verdict{}
 }
 
 // leavesFrame returns the best grounds on which an access may be out of bounds.

@@ -8,7 +8,7 @@ import (
 	"github.com/bpfstack/bpfstack/model/dialect"
 )
 
-// Verdict is what one rule says of an access. The zero value says that it is safe.
+// Verdict is what one rule says of an access. One with no dialect says that it is safe.
 type Verdict struct {
 	Rule  model.Rule
 	Cause model.Cause
@@ -18,33 +18,29 @@ type Verdict struct {
 }
 
 // rules has every rule about an access.
-var rules = [...]func(*flow.Access, *Verdict){
+var rules = [...]func(*flow.Access) Verdict{
 	stackAddress, outOfBounds, relocatedAccess, misaligned, emptyBuffer, variableOffset, unwrittenRead,
 }
 
-// Judge appends the verdicts of the rules that do not prove an access safe.
-func Judge(to []Verdict, a *flow.Access) []Verdict {
-	to = append(to, Verdict{})
+// Judge returns the verdicts of the rules that do not prove an access safe.
+func Judge(a *flow.Access) (verdicts []Verdict) {
 	for _, rule := range rules {
-		v := &to[len(to)-1]
-		rule(a, v)
-		if v.Wrong|v.Unproved != 0 {
-			to = append(to, Verdict{})
+		if v := rule(a); v.Wrong|v.Unproved != 0 {
+			verdicts = append(verdicts, v)
 		}
 	}
-	return to[:len(to)-1]
+	return verdicts
 }
 
-// restsOn fills in a verdict that holds if the kernel has the very range that we have.
-func (v *Verdict) restsOn(grounds flow.Grounds, rule model.Rule, dialects dialect.Set) {
-	doubts := [...]model.Doubt{
-		flow.Blurred: model.DoubtPaths, flow.Relocated: model.DoubtLoader, flow.Machine: model.DoubtMachine,
-		flow.Unstated: model.DoubtSize,
+var doubts = [...]model.Doubt{
+	flow.Blurred: model.DoubtPaths, flow.Relocated: model.DoubtLoader, flow.Machine: model.DoubtMachine,
+	flow.Unstated: model.DoubtSize,
+}
+
+// on turns a verdict that holds if the kernel has the very range that we have into what the range's grounds prove.
+func (v Verdict) on(grounds flow.Grounds) Verdict {
+	if grounds != flow.Exact {
+		v.Wrong, v.Unproved, v.Doubt = 0, v.Wrong, doubts[grounds]
 	}
-	*v = Verdict{Rule: rule, Doubt: doubts[grounds]}
-	if grounds == flow.Exact {
-		v.Wrong = dialects
-	} else {
-		v.Unproved = dialects
-	}
+	return v
 }

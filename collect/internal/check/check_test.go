@@ -44,7 +44,7 @@ func TestOnlyTheKernelsOwnRangeMakesABufferWrong(t *testing.T) {
 		{between(0, 0, flow.Exact), between(0, flow.Far, flow.Unstated), []string{"out-of-bounds wrong"}},
 	} {
 		var got []string
-		for _, v := range Judge(nil, buffer(c.offset, c.size)) {
+		for _, v := range Judge(buffer(c.offset, c.size)) {
 			if v.Wrong == dialect.All {
 				v.Doubt = "wrong"
 			}

@@ -5,15 +5,15 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 )
 
-// usualLimit and largestLimit are the frames that most kernels allow, and that any does.
-const usualLimit, largestLimit = 512, 2048
+// usualLimit is the frame that most kernels allow.
+const usualLimit = 512
 
 // IsUnbounded reports whether the low end of an access says nothing of the frame: the kernel refuses it for its
 // index, or unless our range is its own, may have a bound that we lack.
 func IsUnbounded(a *flow.Access) bool {
 	limit := model.Offset(usualLimit)
 	if a.Offset.Grounds == flow.Exact {
-		limit = largestLimit
+		limit = flow.MaxFrame
 	}
 	return a.Offset.Varies() && a.Start < min(a.Anchor, -limit)
 }
@@ -51,7 +51,7 @@ func DepthOf(a *flow.Access) Depth {
 }
 
 // frameDownTo returns the frame whose deepest byte is at an offset.
-func frameDownTo(deepest model.Offset) model.Bytes { return model.Bytes(max(-deepest, 0)+7) &^ 7 }
+func frameDownTo(deepest model.Offset) model.Bytes { return model.Bytes(max(-deepest, 0)).RoundUp(8) }
 
 // Max returns the frame that the accesses of both need.
 func (d Depth) Max(other Depth) Depth {

@@ -8,23 +8,20 @@ import (
 
 var (
 	takingNoIndex  = dialect.Without(dialect.AllowsIndex)
-	pinningObjects = dialect.All &^ dialect.Without(dialect.PinsObjects)
+	pinningObjects = dialect.With(dialect.PinsObjects)
 )
 
 // variableOffset refuses an index where the kernel takes none.
-func variableOffset(a *flow.Access, v *Verdict) {
-	if !a.Counted || a.Offset.Settled || !a.Offset.Varies() {
-		return
+func variableOffset(a *flow.Access) Verdict {
+	v := Verdict{Rule: model.RuleVariableOffset}
+	switch {
+	case !a.Counted || a.Offset.Settled || !a.Offset.Varies():
+	case a.Handling == flow.Plainly:
+		v.Wrong = takingNoIndex
+	case a.Handling == flow.Atomically:
+		v.Wrong, v.Cause = dialect.All, model.CauseAtomic
+	case a.Handling == flow.AsObject:
+		v.Wrong, v.Cause = pinningObjects, model.CauseObject
 	}
-	switch a.Handling {
-	case flow.Plainly:
-		v.restsOn(a.Offset.Grounds, model.RuleVariableOffset, takingNoIndex)
-	case flow.Atomically:
-		v.restsOn(a.Offset.Grounds, model.RuleVariableOffset, dialect.All)
-		v.Cause = model.CauseAtomic
-	case flow.AsObject:
-		v.restsOn(a.Offset.Grounds, model.RuleVariableOffset, pinningObjects)
-		v.Cause = model.CauseObject
-	default:
-	}
+	return v.on(a.Offset.Grounds)
 }

@@ -8,15 +8,15 @@ import (
 
 // relocatedAccess doubts an offset or a length that CO-RE patches, unless the code keeps it within the frame.
 // It refuses an instruction that CO-RE has no number for.
-func relocatedAccess(a *flow.Access, v *Verdict) {
+func relocatedAccess(a *flow.Access) Verdict {
 	if a.Handling == flow.Absent {
-		*v = Verdict{Rule: model.RuleRelocatedAccess, Cause: model.CauseAbsent, Wrong: dialect.All}
-		return
+		return Verdict{Rule: model.RuleRelocatedAccess, Cause: model.CauseAbsent, Wrong: dialect.All}
 	}
 	// A relocated range of one number is only the one that the compiler has put in.
 	isPatched := func(r flow.Range) bool { return r.Grounds == flow.Relocated && !r.Varies() }
 	grounds, leaves := leavesFrame(a)
 	if leaves && grounds == flow.Relocated || a.Counted && (isPatched(a.Offset) || isPatched(a.Size)) {
-		v.restsOn(flow.Relocated, model.RuleRelocatedAccess, dialect.All)
+		return Verdict{Rule: model.RuleRelocatedAccess, Unproved: dialect.All, Doubt: model.DoubtLoader}
 	}
+	return Verdict{}
 }

@@ -13,27 +13,24 @@ var (
 )
 
 // unwrittenRead doubts a read of bytes that some path has not written, since the loader's privileges decide.
-func unwrittenRead(a *flow.Access, v *Verdict) {
-	u, demanding := &a.Unwritten, dialect.All
+func unwrittenRead(a *flow.Access) Verdict {
+	u, v := &a.Unwritten, Verdict{Rule: model.RuleUninitializedRead, Doubt: model.DoubtLoader}
 	if u.Start == u.End {
 		if a.Astray && a.Counted && a.Use.Reads() {
 			// These look for the bytes in another frame.
-			*v = Verdict{Rule: model.RuleUninitializedRead, Doubt: model.DoubtLoader}
 			v.Unproved = (refusingAny | refusingBelow) & dialect.Without(dialect.ChargesOwner)
 		}
-		return
+		return v
 	}
+	v.Unproved = dialect.All
 	if a.Buffer != nil && (a.Buffer.Object || a.Size.Settled && a.Offset.Settled) {
-		demanding = a.Buffer.Initialized
+		v.Unproved = a.Buffer.Initialized
 	}
-	*v = Verdict{Rule: model.RuleUninitializedRead, Unproved: demanding, Doubt: model.DoubtLoader}
-	if a.Offset.Grounds != flow.Exact {
-		return
+	if a.Offset.Grounds == flow.Exact && a.Size.Grounds == flow.Exact && u.Never {
+		v.Wrong |= v.Unproved & refusingAny
 	}
-	if u.Never && a.Size.Grounds == flow.Exact {
-		v.Wrong |= demanding & refusingAny
+	if a.Offset.Grounds == flow.Exact && u.BelowAll {
+		v.Wrong |= v.Unproved & refusingBelow
 	}
-	if u.BelowAll {
-		v.Wrong |= demanding & refusingBelow
-	}
+	return v
 }

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
@@ -36,8 +37,6 @@ type Function struct {
 
 	named bool
 	code  []byte
-	// referring holds the instructions that have a reference.
-	referring indexSet
 	// tableTargets holds the entries of all the jump tables that the function refers to, in order.
 	tableTargets []Index
 }
@@ -93,10 +92,11 @@ type Reference struct {
 
 // ReferenceAt returns what the instruction refers to, or nil.
 func (f *Function) ReferenceAt(at Index) *Reference {
-	if !f.referring.has(at) {
+	i := sort.Search(len(f.References), func(i int) bool { return f.References[i].At >= at })
+	if i == len(f.References) || f.References[i].At != at {
 		return nil
 	}
-	return &f.References[f.referring.upTo(at)-1]
+	return &f.References[i]
 }
 
 // Fingerprint identifies the function's code, whatever a linker has made of its references.

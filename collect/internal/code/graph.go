@@ -38,8 +38,8 @@ type Graph struct {
 	Order        []BlockID
 	TableTargets []BlockID
 
-	// leaders holds the instructions that start a block.
-	leaders indexSet
+	// blockAt is by instruction.
+	blockAt []BlockID
 }
 
 // Successors yields the blocks that control can reach from the end of one.
@@ -60,7 +60,7 @@ func (g *Graph) BlockAt(at Index) BlockID {
 	if len(g.Blocks) == 0 {
 		return 0
 	}
-	return BlockID(g.leaders.upTo(min(max(at, 0), g.Blocks[len(g.Blocks)-1].Start)) - 1)
+	return g.blockAt[min(max(int(at), 0), len(g.blockAt)-1)]
 }
 
 // jump describes the instruction that ends a block.
@@ -86,27 +86,23 @@ func (f *Function) jumpAt(at Index) jump {
 
 func (f *Function) holds(target int64) bool { return target >= 0 && target < int64(f.Len()) }
 
-func (f *Function) leaders() indexSet {
-	set := newIndexSet(f.Len())
-	set.add(0)
+// leaders marks the instructions that start a block.
+func (f *Function) leaders() []bool {
+	leads := make([]bool, f.Len()+1)
+	leads[0] = true
 	for _, target := range f.tableTargets {
-		if f.holds(int64(target)) {
-			set.add(target)
-		}
+		leads[target] = true
 	}
 	for at := range f.Len() {
 		if !f.Insn(at).EndsBlock() {
 			continue
 		}
-		j := f.jumpAt(at)
-		if at+1 < f.Len() {
-			set.add(at + 1)
-		}
-		if j.direct && f.holds(j.target) {
-			set.add(Index(j.target))
+		leads[at+1] = true
+		if j := f.jumpAt(at); j.direct && f.holds(j.target) {
+			leads[j.target] = true
 		}
 	}
-	return set
+	return leads
 }
 
 // maxTableEdges bounds a function's indirect jumps times their targets. Beyond it they lead nowhere that is known.
@@ -117,14 +113,13 @@ func (f *Function) Graph() *Graph {
 	if f.Len() == 0 {
 		return &Graph{}
 	}
-	leaders := f.leaders()
-	count := leaders.count()
-	g := &Graph{Blocks: make([]Block, count)[:0], leaders: leaders}
-	for start := range leaders.all() {
-		if start > 0 {
-			g.Blocks[len(g.Blocks)-1].End = start
+	g, leads := &Graph{blockAt: make([]BlockID, f.Len())}, f.leaders()
+	for at := range f.Len() {
+		if leads[at] {
+			g.Blocks = append(g.Blocks, Block{Start: at, Next: NoBlock, Taken: NoBlock})
 		}
-		g.Blocks = append(g.Blocks, Block{Start: start, End: f.Len(), Next: NoBlock, Taken: NoBlock})
+		last := BlockID(len(g.Blocks) - 1)
+		g.blockAt[at], g.Blocks[last].End = last, at+1
 	}
 	tableTargets := f.tableTargets
 	tableEdges := 0

@@ -31,7 +31,7 @@ const ProgArray = 3
 
 // LegacyMap is how a definition in a "maps" section starts. What a shorter one lacks is zero.
 type LegacyMap struct {
-	Type, KeySize, ValueSize, MaxEntries, Flags uint32
+	Type, KeySize, ValueSize, MaxEntries, _ uint32
 	// ID is what iproute2 knows a prog array by. Other loaders have other fields there.
 	ID uint32
 }

@@ -83,7 +83,7 @@ func addend(i insn.Instruction, symbol *elf.Symbol) uint64 {
 func (o *Object) link(s *section) error {
 	for _, f := range s.functions {
 		sites := s.sitesOf(f)
-		f.References, f.referring = make([]Reference, len(sites)), newIndexSet(f.Len())
+		f.References = make([]Reference, len(sites))
 		for i, site := range sites {
 			r, err := o.resolve(f, site, s.at(site.offset))
 			if err != nil {
@@ -91,9 +91,7 @@ func (o *Object) link(s *section) error {
 			}
 			r.At = Index((site.offset - f.Offset) / InstructionSize)
 			f.References[i] = r
-			f.referring.add(r.At)
 		}
-		f.referring.count()
 		slices.Sort(f.tableTargets)
 		f.tableTargets = slices.Compact(f.tableTargets)
 	}

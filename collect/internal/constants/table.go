@@ -38,11 +38,10 @@ type Table struct {
 	order binary.ByteOrder
 	// sections reads the contents of each .rodata section, and has nil for the file's others.
 	sections []func() []byte
-	// variables are ordered by address. So are those among them whose name a loader takes, which are few:
-	// a function's own statics, mostly format strings, have none.
-	variables, nameable []*variable
-	externs             map[string]*variable
-	open                *Values
+	// variables are ordered by address.
+	variables []*variable
+	externs   map[string]*variable
+	open      *Values
 }
 
 // variable is a symbol in .rodata, or a .kconfig extern.
@@ -50,8 +49,8 @@ type variable struct {
 	name    string
 	address Address
 	size    int64
-	// local says that the symbol is static, and extern that the object holds no value.
-	local, extern bool
+	// local says that the symbol is static.
+	local bool
 	// declared returns the type, or nil if there is no BTF for it.
 	declared func() btf.Type
 }
@@ -94,17 +93,12 @@ func NewTable(file *elffile.File, types *btfinfo.Info) *Table {
 	for i, v := range types.Variables(".kconfig") {
 		size, _ := btf.Sizeof(v.Type) // One of no size holds no constant.
 		t.externs[v.Name] = &variable{
-			name: v.Name, address: addressOf(firstExtern+i, 0), size: int64(size), extern: true,
+			name: v.Name, address: addressOf(firstExtern+i, 0), size: int64(size),
 			declared: func() btf.Type { return v.Type },
 		}
 		t.variables = append(t.variables, t.externs[v.Name])
 	}
 	slices.SortStableFunc(t.variables, func(a, b *variable) int { return cmp.Compare(a.address, b.address) })
-	for _, v := range t.variables {
-		if !strings.Contains(v.name, ".") {
-			t.nameable = append(t.nameable, v)
-		}
-	}
 	return t
 }
 
@@ -125,8 +119,9 @@ func (t *Table) AddressOf(reference *code.Reference) (Address, bool) {
 // IsSettable reports whether an address lies in a variable that the loader may set.
 func (t *Table) IsSettable(address Address) bool { return t.settableAt(address) != nil }
 
+// settableAt passes over a function's own statics, mostly format strings, whose names no loader takes.
 func (t *Table) settableAt(address Address) *variable {
-	if v := holderOf(t.nameable, address); v != nil && v.isSettable() {
+	if v := t.variableAt(address); v != nil && !strings.Contains(v.name, ".") && v.isSettable() {
 		return v
 	}
 	return nil
@@ -144,14 +139,12 @@ func (t *Table) variablesOf(function *code.Function) iter.Seq[*variable] {
 	}
 }
 
-func (t *Table) variableAt(address Address) *variable { return holderOf(t.variables, address) }
-
-func holderOf(variables []*variable, address Address) *variable {
-	next := sort.Search(len(variables), func(i int) bool { return variables[i].address > address })
-	if next == 0 || int64(address-variables[next-1].address) >= variables[next-1].size {
+func (t *Table) variableAt(address Address) *variable {
+	next := sort.Search(len(t.variables), func(i int) bool { return t.variables[i].address > address })
+	if next == 0 || int64(address-t.variables[next-1].address) >= t.variables[next-1].size {
 		return nil
 	}
-	return variables[next-1]
+	return t.variables[next-1]
 }
 
 // isSettable is false only for a static that is not volatile, since the compiler has relied on its value.

@@ -2,7 +2,6 @@ package constants
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -15,8 +14,6 @@ type Values struct {
 	// assumed begins with so many settings. Of several entries for a constant, the last counts.
 	assumed  []assumption
 	settings int
-	// words caches a Word by its Load.
-	words sync.Map
 }
 
 // AreSet reports whether the values are narrower than those in which every constant is open.
@@ -114,14 +111,7 @@ type Word struct {
 }
 
 // Read returns what a load yields.
-func (v *Values) Read(load Load) *Word {
-	cached, ok := v.words.Load(load)
-	if !ok {
-		cached, _ = v.words.LoadOrStore(load, v.read(bitAddress(load.Address)*8, 8*load.Width))
-	}
-	word, _ := cached.(*Word)
-	return word
-}
+func (v *Values) Read(load Load) *Word { return v.read(bitAddress(load.Address)*8, 8*load.Width) }
 
 func (v *Values) read(start bitAddress, width int) *Word {
 	word, section := &Word{}, v.table.sectionAt(start)

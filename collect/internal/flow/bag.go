@@ -92,7 +92,7 @@ type bag struct{ first *state }
 // Of equals it is the last, so that the first stay as they are. Doomed states give way to the others.
 func (r *run) nearest(b *bag, s *state, by sieve, room *limits) (found *state) {
 	shared, count := tier(-1), 0
-	for held := b.first; held != nil; held = held.next {
+	for held := range b.all {
 		common := tier(0)
 		for ours, theirs := r.keysOf(s, by), r.keysOf(held, by); common < tiers && ours[common] == theirs[common]; {
 			common++
@@ -139,17 +139,31 @@ func (b *bag) append(s *state) {
 	*last, s.next = s, nil
 }
 
-// take returns the first state, or nil.
-func (b *bag) take() *state {
-	s := b.first
-	if s != nil {
-		b.first = s.next
+// bagOf returns a bag of one state.
+func bagOf(s *state) bag {
+	s.next = nil
+	return bag{s}
+}
+
+// all yields the states, which stay in the bag.
+func (b *bag) all(yield func(*state) bool) {
+	for s := b.first; s != nil && yield(s); {
+		s = s.next
 	}
-	return s
+}
+
+// drain takes the states out one by one, and yields each.
+func (b *bag) drain(yield func(*state) bool) {
+	for s := b.first; s != nil; s = b.first {
+		b.first = s.next
+		if !yield(s) {
+			return
+		}
+	}
 }
 
 func (r *run) empty(b *bag) {
-	for s := b.take(); s != nil; s = b.take() {
+	for s := range b.drain {
 		r.release(s)
 	}
 }

@@ -148,9 +148,8 @@ func (a *activation) noteBranch(block *code.Block, s *state, f *fork, x, y value
 		t.Forks = true
 	case s.facts != facts{} && t.Test == 0:
 		// Compilers turn a test into a number by branching, and that number may decide here.
-		here := Site{a.function.Number, a.at}
-		if first, passed := a.edgeFacts[here]; !passed {
-			a.edgeFacts[here] = s.facts
+		if first, passed := a.edgeFacts[a.site()]; !passed {
+			a.edgeFacts[a.site()] = s.facts
 		} else if taken && t.Next || next && t.Taken {
 			t.Test = int32(first.against(s.facts))
 		}

@@ -61,7 +61,7 @@ func (a *activation) calleeOf(s *state, i insn.Instruction) callee {
 // call replaces the peers by the states in which a call returns to them.
 func (a *activation) call(i insn.Instruction) {
 	// The arguments of all peers are looked at before any is changed.
-	for s := a.peers.first; s != nil; s = s.next {
+	for s := range a.peers.all {
 		a.Work += 4
 		a.passArguments(s, a.calleeOf(s, i))
 	}
@@ -69,20 +69,15 @@ func (a *activation) call(i insn.Instruction) {
 	if h := a.calleeOf(a.peers.first, i).helper; h != nil && h.Result == helper.Next {
 		after = a.converge()
 	}
-	for drained := after.first; drained != nil; drained = drained.next {
+	for drained := range after.all {
 		drained.clobber(constant(0))
 	}
 	forks := after.first != nil
-	for s := a.peers.take(); s != nil; s = a.peers.take() {
-		var results bag
+	for s := range a.peers.drain {
 		a.arguments = [insn.R5]value(s.registers[insn.R1:])
-		if to := a.calleeOf(s, i); to.function != nil {
-			results = a.callFunction(s, to.function)
-		} else {
-			results = a.callHelper(s, to)
-		}
+		results := a.complete(s, a.calleeOf(s, i))
 		forks = forks || results.first != nil && results.first.next != nil
-		for s := results.take(); s != nil; s = results.take() {
+		for s := range results.drain {
 			if forks {
 				a.put(&after, s, a.within())
 			} else {
@@ -221,10 +216,12 @@ const (
 	maxCPUs  = 8192
 )
 
-// callHelper interprets a call of a helper or a kfunc, once its arguments have been passed.
-func (a *activation) callHelper(s *state, to callee) (results bag) {
+// complete interprets a call whose arguments have been passed, and returns the states after it.
+func (a *activation) complete(s *state, to callee) bag {
 	h := to.helper
 	switch {
+	case to.function != nil:
+		return a.callFunction(s, to.function)
 	case h.Callback != 0:
 		return a.repeat(s, h)
 	case h.Schedules:
@@ -239,10 +236,9 @@ func (a *activation) callHelper(s *state, to callee) (results bag) {
 	s.clobber(a.resultOf(s, h))
 	if h.Result == helper.Never && a.Effort != Alone {
 		a.release(s)
-		return results
+		return bag{}
 	}
-	results.append(s)
-	return results
+	return bagOf(s)
 }
 
 func (a *activation) resultOf(s *state, h *helper.Helper) value {
@@ -267,7 +263,7 @@ func (a *activation) resultOf(s *state, h *helper.Helper) value {
 		size := a.rangeOf(s.registers[h.AtMost].asNumber(), 0)
 		a.Disputed = a.Disputed || a.Dialects&h.Unbounded != 0 && a.Dialects&^h.Unbounded != 0
 		if a.Dialects&h.Unbounded != 0 || size.Least < 0 || size.Most >= Far || size.Grounds == Relocated {
-			return value{tag: tag{marks: blurred}}
+			return unbounded(blurred)
 		}
 		result := a.valueOf(scalar.Signed(-maxErrno, int64(size.Most)))
 		if size.Grounds != Exact || size.Settled && size.Varies() {
@@ -277,7 +273,7 @@ func (a *activation) resultOf(s *state, h *helper.Helper) value {
 	case h.Result == helper.CPU && a.every.Has(dialect.BoundsCPU):
 		return a.valueOf(scalar.Unsigned(0, maxCPUs-1)).with(blurred | machine)
 	case h.Result == helper.CPU && a.disputes(dialect.BoundsCPU):
-		return value{tag: tag{marks: blurred}}
+		return unbounded(blurred)
 	case h.Result == helper.Number || h.Result == helper.CPU:
 		return value{}
 	}

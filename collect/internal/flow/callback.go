@@ -66,9 +66,8 @@ func (a *activation) repeat(s *state, h *helper.Helper) (results bag) {
 		arguments[h.CallbackContext-1] = s.registers[h.Context].unlinked()
 	}
 	s.clobber(value{})
-	var l loop
-	var pending bag
-	pending.append(s)
+	l := loop{passed: map[hash]bool{}}
+	pending := bagOf(s)
 	if !once {
 		results.append(a.clone(s))
 		a.mark(results, true)
@@ -80,7 +79,7 @@ func (a *activation) repeat(s *state, h *helper.Helper) (results bag) {
 			break
 		}
 		pending = a.round(pending, a.code.Functions[callback.fixed], arguments, !once)
-		for done := pending.first; done != nil; done = done.next {
+		for done := range pending.all {
 			leaving := bag{a.clone(done)}
 			a.mark(leaving, true)
 			a.put(&results, leaving.first, a.within())
@@ -96,9 +95,9 @@ func (a *activation) round(from bag, callback *code.Function, arguments [insn.R5
 	if forgets {
 		a.mark(from, false)
 	}
-	for s := from.take(); s != nil; s = from.take() {
+	for s := range from.drain {
 		exits := a.descend(s, callback, arguments)
-		for exit := exits.take(); exit != nil; exit = exits.take() {
+		for exit := range exits.drain {
 			exit.clobber(value{})
 			if forgets {
 				a.forget(exit)
@@ -110,7 +109,7 @@ func (a *activation) round(from bag, callback *code.Function, arguments [insn.R5
 }
 
 // repeatUnknown is for a callback that is not one known function. Whoever loaded its address is charged with the call.
-func (a *activation) repeatUnknown(s *state, h *helper.Helper) (results bag) {
+func (a *activation) repeatUnknown(s *state, h *helper.Helper) bag {
 	loadsUndefined := slices.ContainsFunc(a.function.References, func(to code.Reference) bool {
 		return to.Kind == code.ToExtern && !a.function.Insn(to.At).IsCall() && !a.types.IsKfunc(to.Name)
 	})
@@ -124,6 +123,5 @@ func (a *activation) repeatUnknown(s *state, h *helper.Helper) (results bag) {
 		a.pass(s, h, 0, &blind.Buffers[h.Context-1])
 	}
 	s.clobber(value{})
-	results.append(s)
-	return results
+	return bagOf(s)
 }

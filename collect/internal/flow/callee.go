@@ -14,15 +14,14 @@ import (
 const maxCallDepth = 64
 
 // callFunction interprets a call of a function of the object, once a global one has been passed its arguments.
-func (a *activation) callFunction(s *state, function *code.Function) (results bag) {
+func (a *activation) callFunction(s *state, function *code.Function) bag {
 	for _, v := range s.registers[insn.R1 : insn.R5+1] {
 		a.PassesConstants = a.PassesConstants || a.tellsOfConstants(v)
 	}
 	a.GuessesCalls = a.GuessesCalls || !s.walked
 	if a.IsGlobal(function.Number, a.Loader) {
 		s.clobber(value{})
-		results.append(s)
-		return results
+		return bagOf(s)
 	}
 	return a.descend(s, function, a.arguments)
 }
@@ -35,7 +34,7 @@ func (r *run) tellsOfConstants(v value) bool {
 func (v value) isLent() bool { return v.leadsToStack() || v.kind == functionRef }
 
 // descend follows a call, and returns the caller's states after it.
-func (a *activation) descend(s *state, function *code.Function, arguments [insn.R5]value) (results bag) {
+func (a *activation) descend(s *state, function *code.Function, arguments [insn.R5]value) bag {
 	isActive := slices.ContainsFunc(a.active, func(other *activation) bool { return other.function == function })
 	lends := slices.ContainsFunc(arguments[:], value.isLent) || slices.ContainsFunc(s.own().kept, value.isLent)
 	switch {
@@ -51,11 +50,10 @@ func (a *activation) descend(s *state, function *code.Function, arguments [insn.
 		copy(s.own().keeps(), s.registers[insn.R6:insn.FramePointer])
 		s.push()
 		copy(s.registers[insn.R1:], arguments[:])
-		return a.interpret(function, s)
+		return a.activate(function).solve(s)
 	}
 	s.clobber(vague)
-	results.append(s)
-	return results
+	return bagOf(s)
 }
 
 // exit leaves the function, and takes its frame off the state.

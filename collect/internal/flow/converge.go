@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -81,7 +82,7 @@ func (v value) carriedBy(other value) value {
 }
 
 // lineage yields a carrier and those that it comes from.
-func (c *carriers) lineage(id carrier) func(func(carrier, *carried) bool) {
+func (c *carriers) lineage(id carrier) iter.Seq2[carrier, *carried] {
 	return func(yield func(carrier, *carried) bool) {
 		for id != 0 && yield(id, &c.carried[id-1]) {
 			id = c.carried[id-1].from
@@ -176,7 +177,7 @@ type earlier struct {
 // mark notes the numbers with which states pass the current checkpoint, into the loop or out of it.
 func (a *activation) mark(states bag, leaving bool) {
 	a.passes++
-	for s := states.first; s != nil; s = s.next {
+	for s := range states.all {
 		s.keyed = false
 		a.eachHolder(s, func(h holder, v *value) {
 			if v.is(opaque) && v.isUnbounded() {
@@ -233,7 +234,7 @@ func (a *activation) forget(s *state) {
 		if looksSame && (len(last.values) == 1 && byRange || a.comesFrom(*v, id) && !v.is(altered)) {
 			return
 		}
-		known.forgotten, *v = true, value{tag: tag{marks: v.marks & (unsure | opaque)}}
+		known.forgotten, *v = true, unbounded(v.marks&(unsure|opaque))
 		if known.reliance == perhaps || looksSame {
 			*v = v.with(blurred)
 		}
@@ -243,7 +244,7 @@ func (a *activation) forget(s *state) {
 // converge takes the peers past the checkpoint of an iterator or a may_goto, and returns the copies that leave its
 // loop, which forget nothing.
 func (a *activation) converge() (leaving bag) {
-	for s := a.peers.first; s != nil; s = s.next {
+	for s := range a.peers.all {
 		leaving.append(a.clone(s))
 		a.forget(s)
 	}

@@ -119,11 +119,11 @@ func (r *run) narrow(s *state, register insn.Register, narrowed value) {
 	if narrowed == old || register >= insn.FramePointer {
 		return
 	}
-	*tested = narrowed
 	if old.link == 0 {
 		*tested = narrowed.unlinked()
 		return
 	}
+	*tested = narrowed
 	r.spend(s.size())
 	for v := range s.values {
 		switch {

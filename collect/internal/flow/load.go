@@ -119,7 +119,7 @@ func (a *activation) gather(f *frame, x *Access, p value) value {
 		a.Work++
 	}
 	switch {
-	case zeros && x.Start >= -maxFrame && x.End <= 0:
+	case zeros && x.Start >= -MaxFrame && x.End <= 0:
 		return constant(0)
 	case isFill || p.is(orOther) || a.disputes(dialect.KeepsZeroBytes) || a.disputes(dialect.ReadsSpilledZeros):
 		return loaded.with(blurred | opaque)

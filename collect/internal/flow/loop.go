@@ -4,7 +4,7 @@ import "slices"
 
 const (
 	// maxRounds is how many rounds of a loop are followed one by one: a byte at a time through the largest frame.
-	maxRounds = maxFrame + 64
+	maxRounds = MaxFrame + 64
 	// widenAfter is how often a state at a loop's head is joined before it is widened.
 	widenAfter = 2
 )
@@ -29,31 +29,24 @@ func (r *run) admit(l *loop, arrived *bag, by sieve) {
 	var admitted bag
 	var changed []*state
 	l.rounds++
-	for s := arrived.take(); s != nil; s = arrived.take() {
+	for s := range arrived.drain {
 		if by.apart && l.rounds < maxRounds && !r.isFrugal() {
 			if digest := s.digest(); l.passed[digest] {
 				r.release(s)
 			} else {
-				l.pass(digest)
+				l.passed[digest] = true
 				admitted.append(s)
 			}
 		} else if news := r.mergeAtHead(l, s, by); news != nil && !slices.Contains(changed, news) {
 			changed = append(changed, news)
 		}
 	}
-	for s := l.merged.first; s != nil; s = s.next {
+	for s := range l.merged.all {
 		if slices.Contains(changed, s) {
 			admitted.append(r.clone(s))
 		}
 	}
 	*arrived = admitted
-}
-
-func (l *loop) pass(digest hash) {
-	if l.passed == nil {
-		l.passed = map[hash]bool{}
-	}
-	l.passed[digest] = true
 }
 
 // mergeAtHead returns the state of the head that has taken s in, or nil if it held that already.

@@ -36,7 +36,7 @@ func isPinned(x *Access, p value) bool {
 // demand notes which bytes of an access may be unwritten.
 func demand(f *frame, x *Access) {
 	start, end := int64(x.Start), int64(x.End)
-	if x.Offset.Grounds == Relocated || x.Size.Grounds >= Relocated || start < -maxFrame || end > 0 {
+	if x.Offset.Grounds == Relocated || x.Size.Grounds >= Relocated || start < -MaxFrame || end > 0 {
 		// Other rules speak of such a range, and only its start is sure to be in the object.
 		start, end = int64(x.Anchor), int64(x.Anchor)+int64(min(x.Size.Least, 1))
 	}

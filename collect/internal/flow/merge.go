@@ -35,7 +35,7 @@ func (m *merger) absorb(s, other *state) bool {
 		f.grow(len(g.slots))
 		g.grow(len(f.slots))
 		for i := range f.slots {
-			if ours, theirs := &f.slots[i], &g.slots[i]; !ours.equals(theirs) || theirs.link != 0 {
+			if ours, theirs := &f.slots[i], &g.slots[i]; *ours != *theirs || theirs.link != 0 {
 				m.joinSlot(ours, *theirs)
 			}
 		}

@@ -190,10 +190,7 @@ func (r *run) loaded(width int64) value {
 	if width == slotSize || r.Effort == Alone {
 		return value{}
 	}
-	if r.loads[width].n == 0 {
-		r.loads[width] = r.valueOf(scalar.Loaded(width, false))
-	}
-	return r.loads[width]
+	return r.valueOf(scalar.Loaded(width, false))
 }
 
 // fits reports whether a number loses nothing when it is cut to so many bytes.

@@ -71,7 +71,7 @@ type Outcome struct {
 	Doubts map[Site]model.UnknownKind
 	// Callbacks says, by its number, how each function that a helper is given comes to run.
 	Callbacks map[int]CallbackUse
-	Jumps     map[Site]*Jump
+	Jumps     Jumps
 
 	// Tests are the branches on open constants, and Open holds those constants.
 	Tests []constants.Test
@@ -102,10 +102,8 @@ type CallbackUse struct{ Sync, Async, Live bool }
 type Interpreter struct {
 	*Object
 	// spare leads to the states that are not in use, and held measures all that there are.
-	spare *state
-	held  int
-	// bags is by the depth of the call.
-	bags      [][]bag
+	spare     *state
+	held      int
 	summaries map[hash]*summary
 }
 
@@ -123,7 +121,6 @@ type run struct {
 	every, some dialect.Traits
 	room        limits
 	numbers     numbers
-	loads       [slotSize]value
 	origins     origins
 	*carriers
 	// active holds the functions that are being interpreted, outermost first.
@@ -147,13 +144,12 @@ func (in *Interpreter) Run(function int, request Request) *Outcome {
 		r.Work = work
 		start := r.clone(&state{path: path{walked: true}})
 		start.push()
-		start.registers[insn.R1].marks |= context
-		if !in.code.Functions[function].IsProgram() {
-			for register := insn.R1; register <= insn.R5; register++ {
+		for register := insn.R1; register <= insn.R5; register++ {
+			if register == insn.R1 || !in.code.Functions[function].IsProgram() {
 				start.registers[register].marks |= context
 			}
 		}
-		exits := r.interpret(in.code.Functions[function], start)
+		exits := r.activate(in.code.Functions[function]).solve(start)
 		r.empty(&exits)
 		if !followed.stale || r.Exhausted || attempt == maxAttempts {
 			return r.Outcome
@@ -175,7 +171,7 @@ func (in *Interpreter) newRun(request Request, followed *carriers) *run {
 		earlier: map[holder]earlier{},
 		Outcome: &Outcome{
 			Trails: map[int][]Trail{}, Doubts: map[Site]model.UnknownKind{}, Callbacks: map[int]CallbackUse{},
-			Jumps: map[Site]*Jump{},
+			Jumps: Jumps{},
 		},
 		room: limits{
 			sameKinds: 16, sameTargets: maxIndexes, sameWrites: 32 + request.Width, sameValues: request.Width,

@@ -37,17 +37,13 @@ type activation struct {
 	summary *summary
 }
 
-// interpret runs a function from a state whose last frame is its own, and returns the states in which it returns.
-func (r *run) interpret(function *code.Function, start *state) bag {
-	return r.activate(function).solve(start)
-}
-
 func (r *run) activate(function *code.Function) *activation {
 	a := &activation{
 		run: r, function: function, shape: r.shapes[function.Number](), hints: &noHints,
 		patched: r.patched[function.Number], trail: r.Trails[function.Number],
 	}
-	depth, blocks := len(r.active), len(a.graph.Blocks)
+	blocks := len(a.graph.Blocks)
+	a.waiting = make([]bag, blocks)
 	if a.trail == nil {
 		r.spend(blocks)
 		a.trail = make([]Trail, blocks)
@@ -55,20 +51,14 @@ func (r *run) activate(function *code.Function) *activation {
 	if r.Effort != Alone {
 		a.hints = r.Hints(function.Number)
 	}
-	if r.Effort != Alone || depth == 0 {
+	if r.Effort != Alone || len(r.active) == 0 {
 		r.Trails[function.Number] = a.trail
 	}
-	if depth == len(r.bags) {
-		r.bags = append(r.bags, nil)
-	}
-	if len(r.bags[depth]) < blocks {
-		r.bags[depth] = make([]bag, blocks)
-	}
-	a.waiting = r.bags[depth]
 	a.findNear()
 	return a
 }
 
+// solve runs the function from a state whose last frame is its own, and returns the states in which it returns.
 func (a *activation) solve(start *state) bag {
 	a.active = append(a.active, a)
 	for id := range a.graph.Blocks {
@@ -98,7 +88,7 @@ func (a *activation) advance(position int32) int32 {
 	a.spend(1)
 	if end > 0 {
 		if len(a.loops) == 0 || a.loops[len(a.loops)-1].head != position {
-			a.loops = append(a.loops, loop{head: position, end: end})
+			a.loops = append(a.loops, loop{head: position, end: end, passed: map[hash]bool{}})
 		}
 		a.admit(&a.loops[len(a.loops)-1], waiting, a.sieveAt(id))
 	}
@@ -110,7 +100,7 @@ func (a *activation) advance(position int32) int32 {
 	position++
 	for len(a.loops) > 0 && a.loops[len(a.loops)-1].end == position {
 		l := &a.loops[len(a.loops)-1]
-		if a.isAwaited(l) {
+		if a.waiting[a.order[l.head]].first != nil {
 			return l.head
 		}
 		a.empty(&l.merged)
@@ -118,9 +108,6 @@ func (a *activation) advance(position int32) int32 {
 	}
 	return position
 }
-
-// isAwaited reports whether a loop must go round again.
-func (a *activation) isAwaited(l *loop) bool { return a.waiting[a.order[l.head]].first != nil }
 
 func (a *activation) sieveAt(id code.BlockID) sieve {
 	decisive := insn.Registers(a.live[id].Reads >> decisiveBits)
@@ -177,7 +164,7 @@ func (a *activation) visit(id code.BlockID, states bag) {
 			a.leave(block, i)
 			return
 		default:
-			for s := a.peers.first; s != nil; s = s.next {
+			for s := range a.peers.all {
 				a.Work++
 				a.noteAbsent(s)
 				a.step(s, i)
@@ -187,7 +174,7 @@ func (a *activation) visit(id code.BlockID, states bag) {
 			}
 		}
 	}
-	for s := a.peers.take(); s != nil; s = a.peers.take() {
+	for s := range a.peers.drain {
 		a.enter(block.Next, s)
 	}
 }
@@ -196,11 +183,11 @@ func (a *activation) leave(block *code.Block, i insn.Instruction) {
 	kind := i.Kind()
 	if kind == insn.MayGoto {
 		leaving := a.converge()
-		for s := leaving.take(); s != nil; s = leaving.take() {
+		for s := range leaving.drain {
 			a.enter(block.Taken, s)
 		}
 	}
-	for s := a.peers.take(); s != nil; s = a.peers.take() {
+	for s := range a.peers.drain {
 		switch kind {
 		case insn.Branch:
 			a.branch(block, s, i)
@@ -223,10 +210,13 @@ func (a *activation) leave(block *code.Block, i insn.Instruction) {
 	}
 }
 
+// site is the current instruction.
+func (a *activation) site() Site { return Site{a.function.Number, a.at} }
+
 func (a *activation) doubt(d model.UnknownKind) {
 	if a.summary != nil {
 		a.summary.doubtful = true
 	} else {
-		a.Doubts[Site{a.function.Number, a.at}] = d
+		a.Doubts[a.site()] = d
 	}
 }

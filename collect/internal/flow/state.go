@@ -8,8 +8,8 @@ import (
 
 const (
 	slotSize = 8
-	// maxFrame is the largest frame that any kernel allows. Nothing is remembered below it.
-	maxFrame = 2048
+	// MaxFrame is the largest frame that any kernel allows. Nothing is remembered below it.
+	MaxFrame = 2048
 	// calleeSaved is how many registers a call keeps, from R6 on, and maxStackArguments how many go through R11.
 	calleeSaved, maxStackArguments = 4, 7
 )
@@ -24,12 +24,6 @@ type slot struct {
 	width uint8
 	// Bytes are written on every path, touched on some, and zero if the kernel knows them for that.
 	written, touched, zero byteMask
-}
-
-// equals is ==, which the compiler would make a call of.
-func (c *slot) equals(other *slot) bool {
-	return c.n == other.n && c.fixed == other.fixed && c.tag == other.tag &&
-		c.width == other.width && c.written == other.written && c.touched == other.touched && c.zero == other.zero
 }
 
 type frame struct {
@@ -61,7 +55,7 @@ func (f *frame) grow(slots int) {
 // span yields the places of the slots that some bytes lie in, lowest address first, each with those of its bytes.
 func span(start, end int64) iter.Seq2[int, byteMask] {
 	return func(yield func(int, byteMask) bool) {
-		start, end := max(start, -maxFrame), min(end, 0)
+		start, end := max(start, -MaxFrame), min(end, 0)
 		for base := start &^ (slotSize - 1); base < end && start < end; base += slotSize {
 			below, above := max(start-base, 0), max(base+slotSize-end, 0)
 			if !yield(slotIndex(base), byteMask(0xff)<<below&(0xff>>above)) {
@@ -168,7 +162,8 @@ func (s *state) clobber(result value) {
 // maxStates bounds the states of a run by their slots, to some 50 MiB. Past half of it, all that can be is merged.
 const maxStates = 1 << 20
 
-// clone returns a copy of a state. States are recycled, since a run makes one at every branch.
+// clone returns a copy of a state. A run makes one at every branch, and takes a quarter to a half longer
+// if they are not recycled.
 func (r *run) clone(s *state) *state {
 	c := r.spare
 	if c == nil {

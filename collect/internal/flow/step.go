@@ -106,19 +106,18 @@ func (a *activation) calculateNumber(i insn.Instruction, x, y value) value {
 		// The distance between two pointers is not cut to 32 bits.
 		a.lose(x.carrier())
 		a.lose(y.carrier())
-		return value{tag: tag{marks: blurred}}
+		return unbounded(blurred)
 	case x.isConstant() && y.isConstant():
 		known := scalar.Calculate(a.every, i, a.bigEndian, scalar.Constant(x.n), scalar.Constant(y.n))
 		if n, folded := known.Constant(); folded {
 			result = constant(n)
-			break
-		}
-		fallthrough
-	case a.Effort != Alone:
-		result = value{tag: tag{marks: blurred}}
-		if a.Effort != Alone {
+		} else if a.Effort == Alone {
+			result.marks = blurred
+		} else {
 			result = a.ask(i, x, y)[0].a
 		}
+	case a.Effort != Alone:
+		result = a.ask(i, x, y)[0].a
 	case x.isSettled() && y.isSettled():
 		result.marks = blurred | settled
 	default:
@@ -231,7 +230,7 @@ func (a *activation) mangle(s *state, i insn.Instruction, p, other value) value 
 	}
 	a.escape(s, p)
 	if i.Operation() == insn.Subtract && (other.kind != number || other.is(opaque)) {
-		return value{tag: tag{marks: other.asNumber().marks & unsure}}
+		return unbounded(other.asNumber().marks & unsure)
 	}
 	return a.loaded(int64(i.Bits() / 8))
 }
@@ -240,7 +239,7 @@ func (a *activation) wide(i insn.Instruction) value {
 	to := a.function.ReferenceAt(a.at)
 	switch {
 	case a.isPatched():
-		return value{tag: tag{marks: settled | blurred | relocated}}
+		return unbounded(settled | blurred | relocated)
 	case to == nil && i.Src() == 0 && a.at+1 < a.function.Len():
 		return constant(i.Wide(a.function.Insn(a.at + 1)))
 	case to == nil:

@@ -34,7 +34,7 @@ func (a *activation) store(s *state, i insn.Instruction) {
 		x := a.reach(s, i, i.Dst(), Write)
 		a.emit(x)
 		f, offset := &s.frames[p.place], int64(x.Offset.Least)
-		if isPinned(x, p) && offset%slotSize == 0 && offset < 0 && offset >= -maxFrame {
+		if isPinned(x, p) && offset%slotSize == 0 && offset < 0 && offset >= -MaxFrame {
 			a.spill(s, f, slotIndex(offset), i, v)
 		} else {
 			a.scatter(s, f, x, p, v)
@@ -81,9 +81,9 @@ func (a *activation) scatter(s *state, f *frame, x *Access, p, v value) {
 		return
 	}
 	m := merger{run: a.run}
-	for index := range span(max(int64(x.Start), int64(x.Anchor)-maxFrame/4), int64(x.End)) {
+	for index := range span(max(int64(x.Start), int64(x.Anchor)-MaxFrame/4), int64(x.End)) {
 		f.grow(index + 1)
-		if x.Start >= -maxFrame || slotStart(index) >= int64(x.Anchor) {
+		if x.Start >= -MaxFrame || slotStart(index) >= int64(x.Anchor) {
 			f.slots[index].value, f.slots[index].width = m.join(f.slots[index].value, v), slotSize
 		}
 	}
@@ -94,7 +94,7 @@ func (a *activation) overwrite(f *frame, x *Access, p value, withZeros bool) {
 	// The kernel takes all that a variable offset or size can reach for written, but follows a settled one exactly.
 	isSure := !p.is(orOther) && (!x.Open || isWholly(x.Offset) && isWholly(x.Size))
 	start, end := int64(x.Start), int64(x.End)
-	if start < -maxFrame {
+	if start < -MaxFrame {
 		start = min(int64(x.Anchor), slotStart(len(f.slots)-1))
 	}
 	for index, bytes := range span(start, end) {
@@ -111,7 +111,7 @@ func (a *activation) overwrite(f *frame, x *Access, p value, withZeros bool) {
 			(!a.some.Has(dialect.ScrubsSpills) || a.disputes(dialect.ScrubsSpills)) {
 			c.written &= bytes
 		}
-		c.forget(surely, x.End-x.Start > maxFrame)
+		c.forget(surely, x.End-x.Start > MaxFrame)
 		c.zero &^= bytes
 		if withZeros && !x.Open && !p.is(orOther) {
 			c.zero |= bytes

@@ -87,7 +87,7 @@ func (a *activation) summarize(s *state, function *code.Function, arguments [ins
 	callee := a.activate(function)
 	callee.summary = &summary{noted: map[Access]bool{}, lent: lent, callbacks: map[int]CallbackUse{}}
 	callee.summary.exits = callee.solve(start)
-	for exit := callee.summary.exits.first; exit != nil; exit = exit.next {
+	for exit := range callee.summary.exits.all {
 		exit.makePortable()
 	}
 	callee.summary.noted = nil
@@ -115,7 +115,7 @@ func (a *activation) applySummary(s *state, done *summary) (results bag) {
 		a.doubt(model.UnknownInCallee)
 	}
 	s.own().kept = s.own().kept[:0]
-	for exit := done.exits.first; exit != nil; exit = exit.next {
+	for exit := range done.exits.all {
 		after := a.clone(s)
 		after.clobber(exit.registers[insn.R0])
 		after.doomed = s.doomed || exit.doomed
@@ -132,6 +132,5 @@ func (a *activation) applySummary(s *state, done *summary) (results bag) {
 	}
 	s.doomed = true
 	s.clobber(vague)
-	results.append(s)
-	return results
+	return bagOf(s)
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model/dialect"
@@ -22,8 +23,13 @@ type Jump struct {
 	Live bool
 }
 
-// Add takes in what the call is given elsewhere.
-func (j *Jump) Add(other *Jump) {
+// Jumps holds the tail calls of some code.
+type Jumps map[Site]*Jump
+
+// Add takes in what a call is given on one more path.
+func (all Jumps) Add(site Site, other *Jump) {
+	j := cmp.Or(all[site], &Jump{})
+	all[site] = j
 	j.AnyMap, j.Blurred, j.Live = j.AnyMap || other.AnyMap, j.Blurred || other.Blurred, j.Live || other.Live
 	j.Maps = slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.Maps, other.Maps))))
 	j.Indexes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.Indexes, other.Indexes))))
@@ -54,9 +60,5 @@ func (a *activation) tailCall(s *state) {
 		}
 		jump.AnyIndex = false
 	}
-	here := Site{a.function.Number, a.at}
-	if a.Jumps[here] == nil {
-		a.Jumps[here] = &Jump{}
-	}
-	a.Jumps[here].Add(&jump)
+	a.Jumps.Add(a.site(), &jump)
 }

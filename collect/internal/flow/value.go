@@ -71,10 +71,13 @@ type tag struct {
 }
 
 var (
-	anything = value{tag: tag{marks: opaque}}
+	anything = unbounded(opaque)
 	// vague stands where we know less than the kernel may.
-	vague = value{tag: tag{marks: opaque | blurred}}
+	vague = unbounded(opaque | blurred)
 )
+
+// unbounded returns a number with no range.
+func unbounded(with marks) value { return value{tag: tag{marks: with}} }
 
 func constant(n int64) value { return value{tag: tag{marks: single}, n: n} }
 

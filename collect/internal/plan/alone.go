@@ -137,18 +137,7 @@ func (f *Function) hasDeadCalls(source *code.Function) bool {
 
 // tidied returns what the slots need of a log: its accesses in order, with one for all that come to the same.
 func tidied(log []flow.Access) []flow.Access {
-	if !slices.IsSortedFunc(log, func(a, b flow.Access) int { return cmp.Compare(a.At, b.At) }) {
-		order := make([]uint64, len(log))
-		for i := range log {
-			order[i] = uint64(log[i].At)<<32 | uint64(i)
-		}
-		slices.Sort(order)
-		sorted := make([]flow.Access, len(log))
-		for i, place := range order {
-			sorted[i] = log[uint32(place)]
-		}
-		log = sorted
-	}
+	slices.SortStableFunc(log, func(a, b flow.Access) int { return cmp.Compare(a.At, b.At) })
 	accesses, first := log[:0], 0
 	for _, a := range log {
 		if len(accesses) > 0 && accesses[first].At != a.At {

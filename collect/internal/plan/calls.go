@@ -11,11 +11,12 @@ import (
 type calls struct {
 	// callers counts the functions that call each one or take its address.
 	callers []int
+	// callees holds what each function calls, by calls of every kind.
+	callees [][]int
 
 	object  *model.Object
 	byID    map[model.FunctionID]*model.Function
 	numbers map[*model.Function]int
-	callees [][]int
 	// calleesFirst holds all the numbers.
 	calleesFirst []int
 }
@@ -33,7 +34,7 @@ func newCalls(source *code.Object, object *model.Object) *calls {
 	c.callees = make([][]int, len(all))
 	for i := range all {
 		for _, call := range object.Functions[i].Calls {
-			if callee, ok := c.Number(call.Callee); ok {
+			if callee, ok := c.number(call.Callee); ok {
 				c.callees[i] = append(c.callees[i], callee)
 				c.callers[callee]++
 			}
@@ -43,14 +44,11 @@ func newCalls(source *code.Object, object *model.Object) *calls {
 	return c
 }
 
-// Number returns the number of a function, unless the code lacks it.
-func (c *calls) Number(id model.FunctionID) (int, bool) {
+// number returns the number of a function, unless the code lacks it.
+func (c *calls) number(id model.FunctionID) (int, bool) {
 	number, ok := c.numbers[c.byID[id]]
 	return number, ok
 }
-
-// Callees returns what a function calls, by calls of every kind.
-func (c *calls) Callees(function int) []int { return c.callees[function] }
 
 // reached returns the roots and all that they call, callees first.
 func (c *calls) reached(roots ...int) []int {
@@ -71,7 +69,7 @@ func (c *calls) reached(roots ...int) []int {
 func (c *calls) heaviest(weight func(function int) model.Bytes) []model.Bytes {
 	heaviest := make([]model.Bytes, len(c.callers))
 	for _, i := range c.calleesFirst {
-		for _, callee := range c.Callees(i) {
+		for _, callee := range c.callees[i] {
 			heaviest[i] = max(heaviest[i], heaviest[callee])
 		}
 		heaviest[i] += weight(i)
@@ -83,7 +81,7 @@ func (c *calls) heaviest(weight func(function int) model.Bytes) []model.Bytes {
 func (c *calls) leadTo(isTarget func(function int) bool) []bool {
 	leads := make([]bool, len(c.callers))
 	for _, i := range c.calleesFirst {
-		leads[i] = isTarget(i) || slices.ContainsFunc(c.Callees(i), func(callee int) bool { return leads[callee] })
+		leads[i] = isTarget(i) || slices.ContainsFunc(c.callees[i], func(callee int) bool { return leads[callee] })
 	}
 	return leads
 }

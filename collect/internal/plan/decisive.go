@@ -110,7 +110,7 @@ func (p *planner) testsOf(e *entry, o *outcome, sightings []*sighting) (tests []
 	for _, function := range e.reached {
 		schedules := slices.ContainsFunc(p.object.Functions[function].Calls, isAsync)
 		matters[function] = len(g[function]) > 0 || schedules ||
-			slices.ContainsFunc(p.calls.Callees(function), func(callee int) bool { return matters[callee] })
+			slices.ContainsFunc(p.calls.callees[function], func(callee int) bool { return matters[callee] })
 	}
 	for _, s := range sightings {
 		for _, function := range slices.Backward(e.reached) {
@@ -123,7 +123,7 @@ func (p *planner) testsOf(e *entry, o *outcome, sightings []*sighting) (tests []
 // testsOnPath returns the tests of constants by which a fault parts from a safe access, such as one that picks a map.
 func (p *planner) testsOnPath(path []model.Branch, sightings []*sighting) (tests []constants.Test) {
 	for _, branch := range path {
-		function, _ := p.calls.Number(branch.Function)
+		function, _ := p.calls.number(branch.Function)
 		block := p.alone[function].Graph.BlockAt(branch.Instruction)
 		for _, s := range sightings {
 			if trail := s.Trails[function]; trail != nil && trail[block].Test != 0 {
@@ -141,7 +141,7 @@ func (p *planner) weighty(e *entry, o *outcome) (functions []int) {
 		weights, next := map[int]model.Bytes{}, map[int]int{}
 		for _, function := range e.reached {
 			next[function] = -1
-			for _, callee := range p.calls.Callees(function) {
+			for _, callee := range p.calls.callees[function] {
 				_, isWeighed := weights[callee] // Only a recursive one is not.
 				if isWeighed && (next[function] < 0 || weights[callee] > weights[next[function]]) {
 					next[function] = callee

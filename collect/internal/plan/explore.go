@@ -72,7 +72,7 @@ func Explore(subject Subject, alone []Function, object *model.Object) *Findings 
 func (p *planner) entries() (entries []entry, untouched []int) {
 	programs := map[int]*model.Program{}
 	for i := range p.object.Programs {
-		if number, ok := p.calls.Number(p.object.Programs[i].ID); ok {
+		if number, ok := p.calls.number(p.object.Programs[i].ID); ok {
 			programs[number] = &p.object.Programs[i]
 		}
 	}
@@ -81,7 +81,9 @@ func (p *planner) entries() (entries []entry, untouched []int) {
 		switch {
 		case programs[i] == nil && p.calls.callers[i] > 0:
 		case isOpen[i] || atRisk[i] || hasFindings || p.jumps[i] && p.Values.AreSet():
-			entries = append(entries, entry{i, programs[i], !isOpen[i] && !atRisk[i], atRisk[i], nil, nil})
+			entries = append(entries, entry{
+				function: i, program: programs[i], isPlain: !isOpen[i] && !atRisk[i], atRisk: atRisk[i],
+			})
 		default:
 			untouched = append(untouched, i)
 		}
@@ -104,7 +106,7 @@ func (p *planner) mayBeRejected() []bool {
 }
 
 func (p *planner) calleeJumps(function int) bool {
-	return slices.ContainsFunc(p.calls.Callees(function), func(callee int) bool { return p.jumps[callee] })
+	return slices.ContainsFunc(p.calls.callees[function], func(callee int) bool { return p.jumps[callee] })
 }
 
 func (p *planner) needsCloserLook(function int) bool {
@@ -120,7 +122,7 @@ func (p *planner) needsCloserLook(function int) bool {
 	}
 	for _, call := range p.object.Functions[function].Calls {
 		// If its arguments keep a callee from registering a timer callback, that weighs on the chain.
-		callee, defined := p.calls.Number(call.Callee)
+		callee, defined := p.calls.number(call.Callee)
 		if call.Kind == model.CallAsync && isCalled || call.Kind != model.CallDirect && defined && p.jumps[callee] {
 			return true
 		}
@@ -145,7 +147,7 @@ func (p *planner) dependsOnConstants(function int) bool {
 		goals.add(f.deepest...)
 	}
 	goals.addJumps(seen)
-	hasWeight := func(callee int) bool { return p.alone[callee].Frame > 0 || len(p.calls.Callees(callee)) > 0 }
+	hasWeight := func(callee int) bool { return p.alone[callee].Frame > 0 || len(p.calls.callees[callee]) > 0 }
 	return len(p.decisiveTests(function, seen, goals, hasWeight)) > 0
 }
 

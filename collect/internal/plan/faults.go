@@ -202,7 +202,7 @@ func (p *planner) storesAtIndex(function int) bool {
 func (p *planner) addTailCallsInCallbacks(e *entry, o *outcome) {
 	for _, caller := range e.reached {
 		for _, call := range p.object.Functions[caller].Calls {
-			callback, defined := p.calls.Number(call.Callee)
+			callback, defined := p.calls.number(call.Callee)
 			if !defined || !p.jumps[callback] || call.Kind == model.CallDirect ||
 				call.Kind != model.CallException && !o.callbacks[callback] {
 				continue

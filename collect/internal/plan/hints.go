@@ -6,7 +6,7 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 )
 
-const slotSize, maxFrame = 8, 2048
+const slotSize = 8
 
 // slotOf returns the place of the slot that holds a byte, counted down from R10.
 func slotOf(offset model.Offset) int { return int(-min(offset, -1)-1) / slotSize }
@@ -18,11 +18,11 @@ func (p *planner) hintsOf(number int) *flow.Hints {
 		a := &finding.access
 		first := model.Offset(a.Unwritten.Start)
 		if a.Open && a.Handling == flow.AsBuffer {
-			first = max(a.Anchor, -maxFrame)
+			first = max(a.Anchor, -flow.MaxFrame)
 		}
 		for offset := first; first < 0 && offset < min(a.End, 0); offset++ {
 			if hints.Watched == nil {
-				hints.Watched = make([]uint8, slotOf(-model.Offset(min(f.Frame, maxFrame)))+1)
+				hints.Watched = make([]uint8, slotOf(-model.Offset(min(f.Frame, flow.MaxFrame)))+1)
 			}
 			if slot := slotOf(offset); slot < len(hints.Watched) {
 				hints.Watched[slot] |= 1 << (offset & (slotSize - 1))

@@ -19,12 +19,12 @@ type outcome struct {
 	own bool
 	// functions lacks those that no kernel counts.
 	functions    map[int]usage
-	doubts       map[doubt]dialect.Set
+	doubts       doubts
 	faults       map[faultKey]model.Fault
 	unregistered []int
 
 	callbacks  map[int]bool
-	jumps      map[flow.Site]*flow.Jump
+	jumps      flow.Jumps
 	mischarges map[int]model.Mischarge
 	ranges     ranges
 	tests      []constants.Test
@@ -58,10 +58,35 @@ func (u usage) max(other usage) usage {
 	return u
 }
 
+// count has some dialects count at least so much of a function's frame.
+func (o *outcome) count(function int, frame model.Bytes, dialects dialect.Set) {
+	u := o.functions[function]
+	for d := range dialects.Each() {
+		u.frames[d] = max(u.frames[d], frame)
+	}
+	if u != (usage{}) {
+		o.functions[function] = u
+	}
+}
+
 // doubt is why a frame cannot be bounded.
 type doubt struct {
 	flow.Site
 	kind model.UnknownKind
+}
+
+// doubts say for which dialects each holds.
+type doubts map[doubt]dialect.Set
+
+func (d doubts) add(s *sighting, dialects dialect.Set) {
+	for site, kind := range s.Doubts {
+		d[doubt{site, kind}] |= dialects
+	}
+	for function, f := range s.frames {
+		for _, at := range f.unbounded {
+			d[doubt{flow.Site{Function: function, At: at}, model.UnknownOffset}] |= dialects
+		}
+	}
 }
 
 func (o *outcome) equals(other *outcome) bool {
@@ -85,8 +110,8 @@ var (
 
 func (p *planner) outcome(e *entry, values *constants.Values, loader flow.Loader) *outcome {
 	o := &outcome{
-		values: values, loader: loader, functions: map[int]usage{}, doubts: map[doubt]dialect.Set{},
-		faults: map[faultKey]model.Fault{}, callbacks: map[int]bool{}, jumps: map[flow.Site]*flow.Jump{},
+		values: values, loader: loader, functions: map[int]usage{}, doubts: doubts{},
+		faults: map[faultKey]model.Fault{}, callbacks: map[int]bool{}, jumps: flow.Jumps{},
 		mischarges: map[int]model.Mischarge{}, ranges: ranges{}, open: map[constants.Constant]bool{},
 	}
 	var firsts []*sighting
@@ -156,7 +181,7 @@ func (p *planner) firstRoots(e *entry, loader flow.Loader) []wanted {
 		return roots
 	}
 	for _, call := range p.object.Functions[e.function].Calls {
-		if callback, ok := p.calls.Number(call.Callee); ok && call.Kind == model.CallException {
+		if callback, ok := p.calls.number(call.Callee); ok && call.Kind == model.CallException {
 			roots = append(roots, wanted{callback, p.wanted()})
 		}
 	}
@@ -189,23 +214,10 @@ func (p *planner) nextRoots(v view, loader flow.Loader) (roots []wanted) {
 func (p *planner) add(o *outcome, root int, v view) {
 	dialects := withOlder(v.dialects)
 	for function, f := range v.frames {
-		var u usage
-		for d := range dialects.Each() {
-			u.frames[d] = f.Frame
-			if countingEarly.Has(d) {
-				u.frames[d] = f.Early
-			}
-		}
-		if u != (usage{}) {
-			o.functions[function] = o.functions[function].max(u)
-		}
-		for _, at := range f.unbounded {
-			o.doubts[doubt{flow.Site{Function: function, At: at}, model.UnknownOffset}] |= dialects
-		}
+		o.count(function, f.Frame, dialects&^countingEarly)
+		o.count(function, f.Early, dialects&countingEarly)
 	}
-	for site, d := range v.Doubts {
-		o.doubts[doubt{site, d}] |= dialects
-	}
+	o.doubts.add(v.sighting, dialects)
 	for _, f := range v.findings {
 		p.addFault(o, f, dialects, v.Trails == nil)
 	}
@@ -213,10 +225,7 @@ func (p *planner) add(o *outcome, root int, v view) {
 		return
 	}
 	for site, jump := range v.Jumps {
-		if o.jumps[site] == nil {
-			o.jumps[site] = &flow.Jump{}
-		}
-		o.jumps[site].Add(jump)
+		o.jumps.Add(site, jump)
 		o.functions[site.Function] = o.functions[site.Function].max(usage{jumps: true})
 	}
 	for callback := range v.Callbacks {
@@ -251,19 +260,11 @@ func (f *Function) isOpenAt(key spotKey) bool {
 // addUnpruned counts all of a function's code for the dialects that prune none of it.
 func (p *planner) addUnpruned(e *entry, o *outcome) {
 	for _, function := range e.reached {
-		var unpruning dialect.Set
 		if p.readsConstants[e.function] {
-			unpruning = dialect.Without(dialect.ReadsFrozenData)
+			o.count(function, p.alone[function].Frame, dialect.Without(dialect.ReadsFrozenData))
 		}
 		if p.alone[function].FastcallBytes > 0 {
-			unpruning |= dialect.With(dialect.RemovesFastcallSpills)
-		}
-		var u usage
-		for d := range unpruning.Each() {
-			u.frames[d] = p.alone[function].Frame
-		}
-		if u != (usage{}) {
-			o.functions[function] = o.functions[function].max(u)
+			o.count(function, p.alone[function].Frame, dialect.With(dialect.RemovesFastcallSpills))
 		}
 	}
 }
@@ -273,7 +274,7 @@ func (p *planner) timerCallbacks(e *entry) []int {
 	var callbacks []int
 	for _, function := range e.reached {
 		for _, call := range p.object.Functions[function].Calls {
-			if callback, ok := p.calls.Number(call.Callee); ok && isAsync(call) {
+			if callback, ok := p.calls.number(call.Callee); ok && isAsync(call) {
 				callbacks = append(callbacks, callback)
 			}
 		}

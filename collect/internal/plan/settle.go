@@ -16,7 +16,7 @@ import (
 func (p *planner) settle(entries []entry, untouched []int) *Findings {
 	found := &Findings{frames: make([]model.Bytes, len(p.alone)), ranges: ranges{}}
 	most, explored := make([]usage, len(p.alone)), make([]bool, len(p.alone))
-	doubts := map[doubt]dialect.Set{}
+	doubts := doubts{}
 	for i := range entries {
 		for _, function := range entries[i].reached {
 			explored[function] = true
@@ -42,7 +42,8 @@ func (p *planner) settle(entries []entry, untouched []int) *Findings {
 		f := &p.object.Functions[i]
 		certain[i] = len(f.Unknowns)
 		if !explored[i] {
-			p.addDoubtsAlone(i, doubts)
+			// No closer look has come to it, as in a cycle of calls.
+			doubts.add(p.alone[i].seen, dialect.All)
 		} else {
 			loaded := p.loadedFrame(i, most[i])
 			f.Frame, f.FullFrame = model.FrameSize(loaded.FullFrame), model.FrameSize(loaded.FullFrame)
@@ -60,20 +61,7 @@ func (p *planner) settle(entries []entry, untouched []int) *Findings {
 	return found
 }
 
-// addDoubtsAlone is for a function that no closer look has come to, as in a cycle of calls.
-func (p *planner) addDoubtsAlone(function int, doubts map[doubt]dialect.Set) {
-	seen := p.alone[function].seen
-	for site, d := range seen.Doubts {
-		doubts[doubt{site, d}] = dialect.All
-	}
-	if f := seen.frames[function]; f != nil {
-		for _, at := range f.unbounded {
-			doubts[doubt{flow.Site{Function: function, At: at}, model.UnknownOffset}] = dialect.All
-		}
-	}
-}
-
-func (p *planner) addUnknowns(doubts map[doubt]dialect.Set) {
+func (p *planner) addUnknowns(doubts doubts) {
 	for _, d := range slices.SortedFunc(maps.Keys(doubts), func(a, b doubt) int {
 		return cmp.Or(compareSites(a.Site, b.Site), cmp.Compare(a.kind, b.kind))
 	}) {
@@ -169,7 +157,7 @@ func (f *Findings) Narrow(number int, function *Function) {
 		if reach, ok := f.ranges[spotOf(a)]; ok && a.Open && max(a.Start, reach.start) < min(a.End, reach.end) {
 			a.Start, a.End = max(a.Start, reach.start), min(a.End, reach.end)
 		}
-		if check.IsUnbounded(a) || a.Start < min(a.Anchor, -maxFrame) {
+		if check.IsUnbounded(a) || a.Start < min(a.Anchor, -flow.MaxFrame) {
 			a.Start = a.Anchor
 		}
 	}

@@ -20,8 +20,6 @@ type sighting struct {
 	findings []*finding
 	// stray is the deepest access that some dialects charge to the root, or nil.
 	stray *flow.Access
-
-	verdicts []check.Verdict
 }
 
 // frame is what the accesses to one function's frame need.
@@ -128,8 +126,8 @@ func siteOf(o flow.Maker) flow.Site { return flow.Site{Function: int(o.Function)
 const recordsPerFinding = 16
 
 func (s *sighting) judge(a *flow.Access, effort flow.Effort) (records int) {
-	s.verdicts = check.Judge(s.verdicts[:0], a)
-	if len(s.verdicts) == 0 && a.Direct && (a.Use == flow.Write || effort == flow.Alone) {
+	verdicts := check.Judge(a)
+	if len(verdicts) == 0 && a.Direct && (a.Use == flow.Write || effort == flow.Alone) {
 		// Paths differ only in what they have written, which a function alone is never sure of.
 		return 0
 	}
@@ -139,7 +137,7 @@ func (s *sighting) judge(a *flow.Access, effort flow.Effort) (records int) {
 		s.spots[spotOf(a)], records = here, 1
 	}
 	here.reach = here.reach.hull(extent{a.Start, a.End})
-	for _, v := range s.verdicts {
+	for _, v := range verdicts {
 		if here.findingOf(v) == nil {
 			f := &finding{Verdict: v, access: *a, safeWay: here.way, hasSafeWay: seen}
 			if !seen && (effort != flow.Alone || v.Rule != model.RuleUninitializedRead) {
@@ -150,12 +148,12 @@ func (s *sighting) judge(a *flow.Access, effort flow.Effort) (records int) {
 		}
 	}
 	for _, f := range here.findings {
-		at := slices.IndexFunc(s.verdicts, f.isAbout)
+		at := slices.IndexFunc(verdicts, f.isAbout)
 		if at < 0 || a.Either || a.Doomed {
 			f.always = 0
 		}
 		if at >= 0 {
-			f.add(s.verdicts[at], a)
+			f.add(verdicts[at], a)
 		} else {
 			f.safeWay, f.hasSafeWay = a.Way, true
 		}

@@ -27,11 +27,10 @@ func (p *planner) settleTailCalls(entries []entry, explored []bool, found *Findi
 	found.TailCalls, found.liveJumps = make([][]TailCall, len(p.alone)), map[int][]*flow.Jump{}
 	made := map[flow.Site][]TailCall{}
 	for _, e := range entries {
-		jumps := map[flow.Site]*flow.Jump{}
+		jumps := flow.Jumps{}
 		for _, leaf := range e.leaves {
 			for site, jump := range leaf.jumps {
-				jumps[site] = cmp.Or(jumps[site], &flow.Jump{})
-				jumps[site].Add(jump)
+				jumps.Add(site, jump)
 			}
 		}
 		found.liveJumps[e.function] = slices.Collect(maps.Values(jumps))

@@ -3,7 +3,6 @@ package plan
 import (
 	"maps"
 	"math/bits"
-	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/constants"
 	"github.com/bpfstack/bpfstack/collect/internal/flow"
@@ -214,7 +213,7 @@ func (p *planner) fromAlone(function int) *verification {
 	seen := newSighting()
 	seen.Outcome = &flow.Outcome{
 		Doubts: map[flow.Site]model.UnknownKind{}, Callbacks: map[int]flow.CallbackUse{},
-		Jumps: map[flow.Site]*flow.Jump{},
+		Jumps: flow.Jumps{},
 	}
 	for _, reached := range p.calls.reached(function) {
 		alone := p.alone[reached].seen
@@ -229,6 +228,5 @@ func (p *planner) fromAlone(function int) *verification {
 		maps.Copy(seen.Callbacks, alone.Callbacks)
 		maps.Copy(seen.Jumps, alone.Jumps)
 	}
-	seen.findings = slices.Clip(seen.findings)
 	return &verification{first: seen, views: []view{{p.wanted(), seen}}}
 }

@@ -23,9 +23,6 @@ func Calculate(t dialect.Traits, i insn.Instruction, bigEndian bool, dst, src Nu
 		}
 		operation, dst, src = insn.Subtract, Constant(0), dst
 	}
-	if dst.bits.known == 0 && width == 64 && operation <= insn.Subtract && dst == Any {
-		return Any
-	}
 	if !follows(t, operation, width, &src) {
 		if width == 32 && src.knows(32) && t.Has(dialect.ClearsHighHalf) {
 			return Loaded(4, false)

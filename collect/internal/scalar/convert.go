@@ -15,7 +15,7 @@ func moved(t dialect.Traits, i insn.Instruction, src Number) Number {
 	case from != 8 && from != 16 && from != 32:
 		return Any // It casts between address spaces.
 	case i.Bits() == 64:
-		return ExtendSign(t, src, from/8)
+		return extended(src.wide, int(from))
 	default:
 		src = extended(src.low, int(from))
 	}
@@ -61,15 +61,6 @@ func Truncate(t dialect.Traits, n Number, bytes int64) Number {
 		return n
 	}
 	return n.settled(t)
-}
-
-// ExtendSign returns the low bytes of a number with their sign, as a sign-extending load of a spill does.
-// Every dialect that has such a load treats it alike.
-func ExtendSign(_ dialect.Traits, n Number, bytes int64) Number {
-	if bytes >= 8 {
-		return n
-	}
-	return extended(n.wide, int(8*bytes))
 }
 
 // extended keeps bounds whose ends agree in the sign that is extended, and in all bits above it.

@@ -90,7 +90,7 @@ func refilled(traits dialect.Traits, i insn.Instruction, spilt Number) Number {
 	case !traits.Has(dialect.FillsNarrow) && spilt != Constant(0):
 		return Loaded(i.Width(), i.ExtendsSign())
 	case i.ExtendsSign():
-		return ExtendSign(traits, spilt, i.Width())
+		return Calculate(traits, insn.SignExtension(i.Width()), false, Any, spilt)
 	}
 	return Truncate(traits, spilt, i.Width())
 }

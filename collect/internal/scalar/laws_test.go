@@ -160,17 +160,3 @@ func BenchmarkSteps(b *testing.B) {
 		}
 	}
 }
-
-func TestTheShortCutChangesNothing(t *testing.T) {
-	s := newSampler(5)
-	for range samples {
-		a, v := s.number()
-		b, c, traits := Signed(v-s.Int64N(40), v+s.Int64N(40)), Any.WithBits(uint64(s.value()), uint64(v)), s.traits()
-		quick := Number{oneOf(s, a, b, Any).wide, oneOf(s, a, b, Any).low, oneOf(s, a, b, c).bits}
-		slow, before := quick, quick
-		slow.settleInFull(traits)
-		if quick.settleSmall(traits) && quick != slow {
-			t.Fatalf("with %#x,\n%v becomes\n%v, not\n%v", traits, before, quick, slow)
-		}
-	}
-}

@@ -9,52 +9,6 @@ import (
 // settle has the parts of a number tell on each other, as the verifier does after most steps. It stops where the
 // verifier does, which may be short of all that follows.
 func (n *Number) settle(t dialect.Traits) {
-	if !n.settleSmall(t) {
-		n.settleInFull(t)
-	}
-}
-
-// settleSmall is a short cut for most numbers that have bounds at all: those of 31 bits, whose four ranges become one.
-func (n *Number) settleSmall(t dialect.Traits) bool {
-	s := n.wide.unsigned.meet(between(n.bits.ones, n.bits.most()))
-	if s.most() > math.MaxInt32 || s.isEmpty() {
-		return false
-	}
-	// In these cases it matters in which order the parts are taken.
-	if n.wide.holdsTwoRanges() || n.low.holdsTwoRanges() || n.bits.most() > math.MaxInt32 && n.bits.known<<33 != 0 {
-		return false
-	}
-	least, most := n.wide.meet(boundsOf[uint64](n.bits)).signedEnds()
-	tighter := least > int64(s.least) || most < int64(s.most())
-	if tighter && !fitsInWord(least, most) && !t.Has(dialect.MergesWideBounds) {
-		return false
-	}
-	least, most = max(least, int64(s.least)), min(most, int64(s.most()))
-	low := n.low.meet(boundsOf[uint32](n.bits))
-	lowLeast, lowMost := low.signedEnds()
-	lowLeast, lowMost = max(lowLeast, int64(low.unsigned.least)), min(lowMost, int64(low.unsigned.most()))
-	if !t.Has(dialect.RelatesHalves) && (least != lowLeast || most != lowMost || low.unsigned.straddles()) {
-		return false
-	}
-	least, most = max(least, lowLeast), min(most, lowMost)
-	if least > most {
-		return false
-	}
-	s = between(uint64(least), uint64(most))
-	start := prefix(s)
-	p := n.bits.meet(start)
-	s = s.meet(between(p.ones, p.most()))
-	if s.isEmpty() || start.contradicts(n.bits) ||
-		s.size() == 0 && p.known != math.MaxUint64 {
-		return false
-	}
-	half := span[uint32]{uint32(s.least), uint32(s.room)}
-	*n = Number{bounds[uint64]{s, s.flipped()}, bounds[uint32]{half, half.flipped()}, p}
-	n.findLoneValue(t)
-	return true
-}
-
-func (n *Number) settleInFull(t dialect.Traits) {
 	if n.isEmpty() || *n == Any {
 		return
 	}

@@ -68,7 +68,7 @@ func TestEveryValueThatARunHasIsKept(t *testing.T) {
 		case 0:
 			got, want = Truncate(traits, dst, bytes), int64(uint64(x)<<unused>>unused)
 		case 1:
-			got, want = ExtendSign(traits, dst, bytes), x<<unused>>unused
+			got, want = Calculate(traits, insn.SignExtension(bytes), false, Any, dst), x<<unused>>unused
 		case 2:
 			got, want = Move(traits, dst, src), x+y
 		case 3, 4, 5:
