@@ -30,7 +30,8 @@ func (visit SourceVisitor) ofELF(contents *io.SectionReader) {
 	}
 	if data, _ := dwarf.Load(file); data != nil {
 		for _, unit := range data.Units {
-			for _, name := range unit.FileNames() {
+			names, _ := unit.FileNames()
+			for _, name := range names {
 				visit(name)
 			}
 		}

@@ -78,12 +78,12 @@ func sharedEnding(a, b string) (count int) {
 
 // choose returns the donor that has the function's code and lines. Small functions often share
 // their code, so it goes by name and source file too, and returns nil rather than pick one of two.
-func (d *DebugFiles) choose(function *code.Function, own *debuginfo.Function, scratch *debuginfo.Scratch) *donor {
+func (d *DebugFiles) choose(function *code.Function, own *debuginfo.Function) *donor {
 	var best *donor
 	var bestPosition model.Position
 	bestScore, ownFile := 0, own.FirstFile()
 	for _, candidate := range d.byCode[function.Fingerprint()] {
-		lent, _ := candidate.file.source.Function(candidate.function, scratch)
+		lent, _ := candidate.file.source.Function(candidate.function)
 		score := sharedEnding(ownFile, lent.FirstFile())
 		if (score == 0 && ownFile != "") || own.Contradicts(lent) {
 			continue
@@ -101,11 +101,9 @@ func (d *DebugFiles) choose(function *code.Function, own *debuginfo.Function, sc
 }
 
 // staleFile returns a file that has the function's name and source file, but not its code or lines.
-func (d *DebugFiles) staleFile(
-	function *code.Function, own *debuginfo.Function, scratch *debuginfo.Scratch,
-) *DebugFile {
+func (d *DebugFiles) staleFile(function *code.Function, own *debuginfo.Function) *DebugFile {
 	for _, namesake := range d.byName[sourceName(function)] {
-		lent, _ := namesake.file.source.Function(namesake.function, scratch)
+		lent, _ := namesake.file.source.Function(namesake.function)
 		sameFile := own.FirstFile() == "" || sharedEnding(own.FirstFile(), lent.FirstFile()) > 0
 		if sameFile && (namesake.function.Fingerprint() != function.Fingerprint() || own.Contradicts(lent)) {
 			return namesake.file
@@ -115,18 +113,16 @@ func (d *DebugFiles) staleFile(
 }
 
 // lend returns the debug info that the files have for a function, or else own.
-func (d *DebugFiles) lend(
-	function *code.Function, own *debuginfo.Function, scratch *debuginfo.Scratch, outcome *description,
-) *debuginfo.Function {
+func (d *DebugFiles) lend(function *code.Function, own *debuginfo.Function, outcome *description) *debuginfo.Function {
 	if len(d.files) == 0 {
 		return own
 	}
-	chosen := d.choose(function, own, scratch)
+	chosen := d.choose(function, own)
 	if chosen == nil {
-		outcome.staleIn = d.staleFile(function, own, scratch)
+		outcome.staleIn = d.staleFile(function, own)
 		return own
 	}
-	lent, err := chosen.file.source.Function(chosen.function, scratch)
+	lent, err := chosen.file.source.Function(chosen.function)
 	outcome.borrowed = true
 	if err != nil {
 		outcome.err = fmt.Errorf("%s: %w", chosen.file.path, err)

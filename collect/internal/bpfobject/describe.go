@@ -14,15 +14,6 @@ import (
 	"github.com/bpfstack/bpfstack/model/parallel"
 )
 
-// scratch is the memory that one goroutine reuses.
-type scratch struct {
-	own, borrowed debuginfo.Scratch
-}
-
-// scratches outlast an object, since most have too few functions to pay for growing their own.
-// That saves 14 to 22% of the CPU time of a JSON report, on Calico and on the large object of docs/speed.md.
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
 // description is what came of looking up one function's debug info.
 type description struct {
 	// layouts are numbered for this function alone, until they are merged into the object's.
@@ -70,9 +61,7 @@ func (b *builder) describe(found *plan.Findings) {
 	descriptions := make([]description, len(b.code.Functions))
 	parallel.Each(len(descriptions), func(i int) {
 		found.Narrow(i, &b.flows[i])
-		s, _ := scratches.Get().(*scratch)
-		d.function(i, s, &descriptions[i])
-		scratches.Put(s)
+		d.function(i, &descriptions[i])
 	})
 	for _, outcome := range descriptions {
 		damage = cmp.Or(damage, outcome.err)
@@ -92,12 +81,12 @@ func (d *describer) await(function model.FunctionID, at model.InstructionIndex, 
 	d.findings[function] = append(d.findings[function], place{at, position})
 }
 
-func (d *describer) function(number int, s *scratch, outcome *description) {
+func (d *describer) function(number int, outcome *description) {
 	function, measured, f := d.code.Functions[number], &d.flows[number], &d.object.Functions[number]
-	debug, err := d.source.Function(function, &s.own)
+	debug, err := d.source.Function(function)
 	outcome.err = err
 	if !debug.Described {
-		debug = d.debugFiles.lend(function, debug, &s.borrowed, outcome)
+		debug = d.debugFiles.lend(function, debug, outcome)
 	}
 	debug.Follow(measured.Graph)
 	if d.options.Trace {

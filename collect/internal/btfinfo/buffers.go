@@ -1,7 +1,6 @@
 package btfinfo
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cilium/ebpf/btf"
@@ -35,7 +34,7 @@ func (i *Info) idOf(t btf.Type) btf.TypeID {
 // StructParameter returns the name of a function's or a kfunc's parameter, counted from 1, and the struct or union
 // that it points to. The type is 0 for any other parameter.
 func (i *Info) StructParameter(function string, argument int) (string, btf.TypeID) {
-	declared := i.function(function)
+	declared := named[*btf.Func](i, function)
 	if declared == nil {
 		return "", 0
 	}
@@ -54,16 +53,9 @@ func (i *Info) StructParameter(function string, argument int) (string, btf.TypeI
 // KernelTypes returns a test of whether the struct or union of some name seems to be the kernel's, which BTF does not
 // say: it is named as the kernel's are, or CO-RE asks about it.
 func (i *Info) KernelTypes() func(name string) bool {
-	ids, names := map[btf.TypeID]bool{}, map[string]bool{}
-	if table, err := i.relocationTable(); err == nil {
-		for _, records := range table.records {
-			for record := range slices.Chunk(records, table.recordSize) {
-				ids[btf.TypeID(table.word(record[relocatedTypeAt:]))] = true
-			}
-		}
-	}
-	for id := range ids {
-		if t, err := i.spec.TypeByID(id); err == nil {
+	names := map[string]bool{}
+	for _, r := range i.relocations {
+		if t, err := i.spec.TypeByID(r.typ); err == nil {
 			names[btf.UnderlyingType(t).TypeName()] = true
 		}
 	}

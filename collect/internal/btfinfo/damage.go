@@ -4,9 +4,9 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
+	"github.com/cilium/ebpf/btf"
 )
 
 // Damage returns why the answers so far cannot be relied on, or nil. Types are decoded on demand, so ask last.
@@ -27,59 +27,51 @@ func (i *Info) isLinesOnly() bool {
 		i.file.ByteOrder.Uint32(i.raw[start+wordSize:])>>kindShift == kindFunction
 }
 
-// Where a record of the function table has its type, and one of CO-RE its list of indexes.
-const functionTypeAt, accessAt = 4, 8
-
-// checkTables checks the tables of functions and of CO-RE, for a record that is passed over changes the verdict.
-func (i *Info) checkTables() error {
-	functions, err := i.functionTable()
-	if errors.Is(err, ErrAbsent) {
-		functions = &extTable{}
-	} else if err != nil {
-		return fmt.Errorf("the table of functions in %w", err)
+// readTables reads the tables of functions and of CO-RE. It checks each record, for one that is passed over changes
+// the verdict.
+func (i *Info) readTables() error {
+	functions, functionsErr := i.loadTable(functionInfoAt, 2)
+	sizes := i.codeSizes(functions)
+	isInstruction := func(s Site) bool { return s.Offset%code.InstructionSize == 0 && s.Offset < sizes[s.Section] }
+	for site, record := range functions.all {
+		i.functionIDs[site] = btf.TypeID(functions.word(record, 1))
+		if !isInstruction(site) || i.functionIDs[site] == 0 {
+			functionsErr = errDamagedExt
+		}
 	}
+	table, relocationsErr := i.loadTable(relocationsAt, 4)
+	for site, record := range table.all {
+		asked := question{btf.TypeID(table.word(record, 1)), table.word(record, 2), table.word(record, 3)}
+		i.relocations = append(i.relocations, relocation{site, asked})
+		// This needs no more, since an instruction whose type or kind is not known may become any number.
+		access := i.text(asked.access)
+		if !isInstruction(site) || len(access) == 0 || access[0] < '0' || access[0] > '9' {
+			relocationsErr = errDamagedExt
+		}
+	}
+	switch {
+	case functionsErr != nil && !errors.Is(functionsErr, ErrAbsent):
+		return fmt.Errorf("the table of functions in %w", functionsErr)
+	case relocationsErr != nil && !errors.Is(relocationsErr, ErrAbsent):
+		return fmt.Errorf("the CO-RE table in %w", relocationsErr)
+	}
+	return nil
+}
+
+// codeSizes returns the size of each section that a record may name.
+func (i *Info) codeSizes(functions *extTable) map[string]uint64 {
 	sizes := map[string]uint64{}
-	allDescribed := true
+	allDescribed := functions != nil
 	for _, s := range i.file.Sections {
 		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Size > 0 {
 			sizes[s.Name] = max(sizes[s.Name], s.Size)
 			allDescribed = allDescribed && functions.records[s.Name] != nil
 		}
 	}
-	for name := range functions.records {
-		if sizes[name] == 0 && allDescribed {
-			sizes[name] = 1 << 32 // The section has been removed, and its records have stayed.
+	for site := range functions.all {
+		if sizes[site.Section] == 0 && allDescribed {
+			sizes[site.Section] = 1 << 32 // The section has been removed, and its records have stayed.
 		}
 	}
-	if !functions.all(sizes, func(record []byte) bool { return functions.word(record[functionTypeAt:]) != 0 }) {
-		return fmt.Errorf("the table of functions in %w", errDamagedExt)
-	}
-	relocations, err := i.relocationTable()
-	if err == nil && !relocations.all(sizes, relocations.isRelocation) {
-		err = errDamagedExt
-	}
-	if err != nil && !errors.Is(err, ErrAbsent) {
-		return fmt.Errorf("the CO-RE table in %w", err)
-	}
-	return nil
-}
-
-// all reports whether each record lies on an instruction of its section, and is sound.
-func (t *extTable) all(sectionSizes map[string]uint64, isSound func(record []byte) bool) bool {
-	for section, records := range t.records {
-		size := sectionSizes[section]
-		for record := range slices.Chunk(records, t.recordSize) {
-			offset := uint64(t.word(record))
-			if offset%code.InstructionSize != 0 || offset >= size || !isSound(record) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// isRelocation needs no more, since an instruction whose type or kind is not known may become any number.
-func (t *extTable) isRelocation(record []byte) bool {
-	access := uint64(t.word(record[accessAt:]))
-	return access < uint64(len(t.strings)) && '0' <= t.strings[access] && t.strings[access] <= '9'
+	return sizes
 }

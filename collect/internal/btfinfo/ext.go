@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
 )
 
 var errDamagedExt = errors.New(".BTF.ext is cut short or out of range")
@@ -22,17 +21,24 @@ const (
 	maxHeaderSize  = 32
 )
 
-// The least sizes of the records in each part.
-const functionRecordSize, lineRecordSize, relocationRecordSize = 8, 16, 16
-
 const wordSize, maxNameLength = 4, 4096
 
-// extTable is a part of .BTF.ext: for each code section, records that start with an instruction's offset.
+// Site is a byte of a code section.
+type Site struct {
+	Section string
+	Offset  uint64
+}
+
+// Compare orders sites by section, and then by offset.
+func (s Site) Compare(other Site) int {
+	return cmp.Or(cmp.Compare(s.Section, other.Section), cmp.Compare(s.Offset, other.Offset))
+}
+
+// extTable is a part of .BTF.ext: for each code section, records whose first word is an instruction's offset.
 type extTable struct {
-	bigEndian  bool
+	order      binary.ByteOrder
 	recordSize int
 	records    map[string][]byte
-	strings    []byte
 }
 
 // locate returns the bounds of a part within a section of some size.
@@ -88,7 +94,7 @@ func checkHeader(order binary.ByteOrder, header []byte, section *io.SectionReade
 }
 
 // loadTable reads one part of .BTF.ext, and none of the others. It returns [ErrAbsent] if that is empty.
-func (i *Info) loadTable(at, minRecordSize int) (*extTable, error) {
+func (i *Info) loadTable(at, minWords int) (*extTable, error) {
 	if !i.Present() || i.file.Section(".BTF.ext") == nil {
 		return nil, ErrAbsent
 	}
@@ -110,90 +116,49 @@ func (i *Info) loadTable(at, minRecordSize int) (*extTable, error) {
 	if _, err := reader.ReadAt(data, start); err != nil {
 		return nil, err
 	}
-	start, end, err = locate(i.file.ByteOrder, i.raw, stringsAt, int64(len(i.raw)))
-	if err != nil {
-		return nil, err
-	}
-	t := &extTable{
-		bigEndian: i.file.ByteOrder == binary.BigEndian, records: map[string][]byte{}, strings: i.raw[start:end],
-	}
-	return t, t.index(data, minRecordSize)
-}
-
-func (i *Info) functionTable() (*extTable, error) {
-	return i.functions.get(i, functionInfoAt, functionRecordSize)
-}
-
-func (i *Info) relocationTable() (*extTable, error) {
-	return i.relocations.get(i, relocationsAt, relocationRecordSize)
-}
-
-// lazyTable is a part that is read once.
-type lazyTable struct {
-	once  sync.Once
-	table *extTable
-	err   error
-}
-
-func (l *lazyTable) get(i *Info, at, minRecordSize int) (*extTable, error) {
-	l.once.Do(func() { l.table, l.err = i.loadTable(at, minRecordSize) })
-	return l.table, l.err
-}
-
-// word reads a field of a record. Unlike a call through [binary.ByteOrder], it is inlined.
-func (t *extTable) word(data []byte) uint32 {
-	if t.bigEndian {
-		return binary.BigEndian.Uint32(data)
-	}
-	return binary.LittleEndian.Uint32(data)
-}
-
-func (t *extTable) index(data []byte, minRecordSize int) error {
-	t.recordSize = int(t.word(data))
-	if t.recordSize < minRecordSize || t.recordSize > len(data) || t.recordSize%wordSize != 0 {
-		return errDamagedExt
+	t := &extTable{order: i.file.ByteOrder, records: map[string][]byte{}}
+	t.recordSize = int(t.word(data, 0))
+	if t.recordSize < minWords*wordSize || t.recordSize > len(data) || t.recordSize%wordSize != 0 {
+		return nil, errDamagedExt
 	}
 	// Each section has its name and its number of records in front of them.
 	const headSize = 2 * wordSize
-	data = data[wordSize:]
-	for len(data) > 0 {
+	for data = data[wordSize:]; len(data) > 0; {
 		if len(data) < headSize {
-			return errDamagedExt
+			return nil, errDamagedExt
 		}
-		end := headSize + uint64(t.word(data[wordSize:]))*uint64(t.recordSize)
+		end := headSize + uint64(t.word(data, 1))*uint64(t.recordSize)
 		if end == headSize || end > uint64(len(data)) {
-			return errDamagedExt
+			return nil, errDamagedExt
 		}
-		name, records := t.text(t.word(data)), data[headSize:end:end]
+		name, records := string(i.text(t.word(data, 0))), data[headSize:end:end]
 		if earlier := t.records[name]; earlier != nil {
 			records = append(earlier, records...)
 		}
 		t.records[name], data = records, data[end:]
 	}
-	return nil
+	return t, nil
 }
 
-func (t *extTable) text(offset uint32) string {
-	rest := t.strings[min(int(offset), len(t.strings)):]
-	text, _, _ := bytes.Cut(rest[:min(len(rest), maxNameLength)], []byte{0})
-	return string(text)
-}
+func (t *extTable) word(record []byte, n int) uint32 { return t.order.Uint32(record[n*wordSize:]) }
 
-// Site is a byte of a code section.
-type Site struct {
-	Section string
-	Offset  uint64
-}
-
-// Patched returns the instructions that CO-RE has the loader rewrite. See [Info.Damage].
-func (i *Info) Patched() map[Site]bool {
-	sites := map[Site]bool{}
-	if table, err := i.relocationTable(); err == nil {
-		for section, records := range table.records {
-			for record := range slices.Chunk(records, table.recordSize) {
-				sites[Site{section, uint64(table.word(record))}] = true
+// all yields each record with its instruction. A nil table has none.
+func (t *extTable) all(yield func(Site, []byte) bool) {
+	if t == nil {
+		return
+	}
+	for section, records := range t.records {
+		for record := range slices.Chunk(records, t.recordSize) {
+			if !yield(Site{section, uint64(t.word(record, 0))}, record) {
+				return
 			}
 		}
 	}
-	return sites
+}
+
+// text returns one of the strings of .BTF, which .BTF.ext shares.
+func (i *Info) text(offset uint32) []byte {
+	rest := i.strings[min(int(offset), len(i.strings)):]
+	text, _, _ := bytes.Cut(rest[:min(len(rest), maxNameLength)], []byte{0})
+	return text
 }

@@ -1,7 +1,6 @@
 package btfinfo
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/cilium/ebpf/btf"
@@ -26,11 +25,11 @@ type Linkage struct {
 // Linkage looks a function up by its place, since the functions of linked units can share a name.
 // It decodes every type that the prototype reaches, so ask only about functions that are called.
 func (i *Info) Linkage(function *code.Function) Linkage {
-	described, err := i.functionAt(Site{function.Section, function.Offset})
+	described, isListed := i.functionAt(Site{function.Section, function.Offset})
 	switch {
-	case errors.Is(err, ErrAbsent) && i.damage == nil:
+	case !isListed && i.damage == nil:
 		return Linkage{}
-	case err != nil:
+	case described == nil:
 		return Linkage{GlobalToCilium: function.Global, Buffers: unknownBuffers()}
 	case described.Linkage != btf.GlobalFunc, isRustBuiltin(described):
 		return Linkage{}
@@ -48,49 +47,26 @@ func isRustBuiltin(function *btf.Func) bool {
 		slices.ContainsFunc(prototype.Params, func(p btf.FuncParam) bool { return p.Type.TypeName() == "usize" })
 }
 
-// readFunctionIDs reads which type describes the function at each place.
-func (i *Info) readFunctionIDs() (map[Site]btf.TypeID, error) {
-	table, err := i.functionTable()
-	if err != nil {
-		return nil, err
+// functionAt returns nil where BTF lists no function, or one that cannot be decoded.
+func (i *Info) functionAt(site Site) (function *btf.Func, isListed bool) {
+	id, isListed := i.functionIDs[site]
+	if !isListed {
+		return nil, false
 	}
-	ids := map[Site]btf.TypeID{}
-	for section, records := range table.records {
-		for record := range slices.Chunk(records, table.recordSize) {
-			ids[Site{section, uint64(table.word(record))}] = btf.TypeID(table.word(record[functionTypeAt:]))
-		}
+	t, _ := i.spec.TypeByID(id)
+	function, ok := t.(*btf.Func)
+	if !ok {
+		i.undecodable.Store(true)
 	}
-	return ids, nil
-}
-
-// functionAt returns [ErrAbsent] where BTF describes no function.
-func (i *Info) functionAt(site Site) (*btf.Func, error) {
-	if !i.Present() {
-		return nil, ErrAbsent
-	}
-	ids, err := i.functionIDs()
-	if err != nil {
-		return nil, err
-	}
-	id, described := ids[site]
-	if !described {
-		return nil, ErrAbsent
-	}
-	t, err := i.spec.TypeByID(id)
-	if function, ok := t.(*btf.Func); ok {
-		return function, nil
-	}
-	i.undecodable.Store(true)
-	return nil, errors.Join(errDamagedExt, err)
+	return function, true
 }
 
 // NameAt returns the name of the function that BTF says starts at a place, or "".
 func (i *Info) NameAt(site Site) string {
-	function, err := i.functionAt(site)
-	if err != nil {
-		return ""
+	if function, _ := i.functionAt(site); function != nil {
+		return function.Name
 	}
-	return function.Name
+	return ""
 }
 
 // Variables returns the variables of a section such as .rodata or .kconfig.

@@ -23,17 +23,18 @@ var ErrAbsent = errors.New("no BTF")
 type Info struct {
 	file *elffile.File
 	spec *btf.Spec
-	// raw is the .BTF section, whose strings the line info uses.
-	raw    []byte
-	maps   map[string]*btf.Struct
-	kfuncs map[string]btf.Type
+	// raw is the .BTF section, and strings a part of it.
+	raw, strings []byte
+	maps         map[string]*btf.Struct
+	kfuncs       map[string]btf.Type
 	// described holds a *helper.Helper for each kfunc that has been asked for.
 	described sync.Map
 	// hasTags spares most objects the decoding of their functions, which brings in every type that those reach.
-	hasTags     bool
-	functionIDs func() (map[Site]btf.TypeID, error)
+	hasTags bool
+	// functionIDs holds the type of the function at each place.
+	functionIDs map[Site]btf.TypeID
+	relocations []relocation
 
-	functions, relocations lazyTable
 	// damage is what Load found. undecodable says that a type has since been asked for in vain.
 	damage      error
 	undecodable atomic.Bool
@@ -54,12 +55,17 @@ func Load(file *elffile.File) (*Info, error) {
 		err = fmt.Errorf(".BTF: %w", err)
 		return &Info{damage: err}, err
 	}
-	info := &Info{file: file, spec: spec, raw: raw, maps: map[string]*btf.Struct{}, kfuncs: map[string]btf.Type{}}
-	info.functionIDs = sync.OnceValues(info.readFunctionIDs)
-	info.hasTags, info.damage = mentionsTags(raw), info.checkTables()
-	for _, member := range info.section(".maps") {
-		if variable, ok := member.Type.(*btf.Var); ok {
-			info.maps[variable.Name], _ = btf.As[*btf.Struct](variable.Type)
+	info := &Info{
+		file: file, spec: spec, raw: raw, functionIDs: map[Site]btf.TypeID{},
+		maps: map[string]*btf.Struct{}, kfuncs: map[string]btf.Type{},
+		hasTags: bytes.Contains(raw, []byte(tailTag)) || bytes.Contains(raw, []byte(exceptionTag)),
+	}
+	start, end, _ := locate(file.ByteOrder, raw, stringsAt, int64(len(raw))) // Without strings, no record is sound.
+	info.strings = raw[start:end]
+	info.damage = info.readTables()
+	for _, variable := range info.Variables(".maps") {
+		if definition, ok := btf.As[*btf.Struct](variable.Type); ok {
+			info.maps[variable.Name] = definition
 		}
 	}
 	for _, member := range info.section(".ksyms") {
@@ -72,33 +78,27 @@ func Load(file *elffile.File) (*Info, error) {
 func (i *Info) Present() bool { return i.spec != nil }
 
 func (i *Info) section(name string) []btf.VarSecinfo {
-	if section, found := named[*btf.Datasec](i, name); found {
+	if section := named[*btf.Datasec](i, name); section != nil {
 		return section.Vars
 	}
 	return nil
 }
 
-func (i *Info) function(name string) *btf.Func {
-	function, _ := named[*btf.Func](i, name)
-	return function
-}
-
-// named returns the first type of a kind that has the name.
-func named[T btf.Type](i *Info, name string) (first T, found bool) {
+// named returns the first type of a kind that has the name, or nil.
+func named[T btf.Type](i *Info, name string) (none T) {
 	if !i.Present() {
-		return first, false
+		return none
 	}
 	types, err := i.spec.AnyTypesByName(name)
 	if err != nil && !errors.Is(err, btf.ErrNotFound) {
 		i.undecodable.Store(true)
 	}
 	for _, t := range types {
-		first, found = t.(T)
-		if found {
-			break
+		if found, ok := t.(T); ok {
+			return found
 		}
 	}
-	return first, found
+	return none
 }
 
 // TailSlot is an entry of a prog array.
@@ -123,9 +123,9 @@ func (i *Info) Tags(source *code.Function) Tags {
 	if !i.hasTags {
 		return tags
 	}
-	function, err := i.functionAt(Site{source.Section, source.Offset})
-	if err != nil {
-		function = i.function(source.Name)
+	function, _ := i.functionAt(Site{source.Section, source.Offset})
+	if function == nil {
+		function = named[*btf.Func](i, source.Name)
 	}
 	if function == nil {
 		return tags
@@ -146,16 +146,6 @@ func (i *Info) Tags(source *code.Function) Tags {
 }
 
 const exceptionTag, tailTag = "exception_callback:", "tail:"
-
-// mentionsTags looks back from each colon, since those are much rarer than the tags' first letters.
-func mentionsTags(raw []byte) bool {
-	for text := range bytes.SplitAfterSeq(raw, []byte(":")) {
-		if bytes.HasSuffix(text, []byte(tailTag)) || bytes.HasSuffix(text, []byte(exceptionTag)) {
-			return true
-		}
-	}
-	return false
-}
 
 // Map is the definition of a map. What it leaves out is zero.
 type Map struct {

@@ -35,7 +35,7 @@ func (i *Info) Kfunc(name string) *helper.Helper {
 func (i *Info) kfuncPrototype(name string) *btf.FuncProto {
 	function, ok := i.kfuncs[name].(*btf.Func)
 	if !ok {
-		function = i.function(name)
+		function = named[*btf.Func](i, name)
 	}
 	if function == nil {
 		return nil

@@ -1,100 +1,89 @@
 package btfinfo
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"sort"
-	"sync"
 
 	"github.com/bpfstack/bpfstack/model"
 )
 
-// Lines is the line info of .BTF.ext. It searches the records where they lie, because a report
-// asks for few of them and decoding them all would take longer than the rest of the work.
+// Lines is the line info of .BTF.ext.
 type Lines struct {
-	*extTable
-	// files caches a path by its offset among the strings.
-	files sync.Map
+	info  *Info
+	table *extTable
 }
 
-const columnBits = 10
+// Line says which source the code from a byte of a section on was made from.
+type Line struct {
+	Offset uint64
+	// Position has line 0 for code that the compiler could not place.
+	model.Position
+	// text is a place among the strings.
+	text uint32
+}
+
+// The words of a line record.
+const offsetWord, fileWord, textWord, lineAndColumnWord, lineWords = 0, 1, 2, 3, 4
 
 // LoadLines reads the file's line info. It returns [ErrAbsent] if there is none.
 func (i *Info) LoadLines() (*Lines, error) {
-	table, err := i.loadTable(lineInfoAt, lineRecordSize)
+	table, err := i.loadTable(lineInfoAt, lineWords)
 	if err != nil {
 		return nil, err
 	}
-	return &Lines{extTable: table}, nil
+	return &Lines{i, table}, nil
 }
 
-func (l *Lines) fileName(offset uint32) string {
-	name, ok := l.files.Load(offset)
+// fileOf returns the file that a record names. Known holds the files so far, by their place among the strings.
+func (l *Lines) fileOf(record []byte, known map[uint32]string) string {
+	offset := l.table.word(record, fileWord)
+	file, ok := known[offset]
 	if !ok {
-		name, _ = l.files.LoadOrStore(offset, path.Join(l.text(offset)))
+		file = path.Join(string(l.info.text(offset)))
+		known[offset] = file
 	}
-	text, _ := name.(string)
-	return text
+	return file
 }
 
 // Files returns the files that the records name, in no order.
 func (l *Lines) Files() []string {
-	var files []string
-	seen := map[uint32]bool{}
-	for _, records := range l.records {
-		for record := range slices.Chunk(records, l.recordSize) {
-			if offset := l.word(record[fileAt:]); !seen[offset] {
-				seen[offset], files = true, append(files, l.fileName(offset))
-			}
+	files := map[uint32]string{}
+	for _, record := range l.table.all {
+		l.fileOf(record, files)
+	}
+	return slices.Collect(maps.Values(files))
+}
+
+// Between returns the lines of the code from byte start up to end of a section.
+func (l *Lines) Between(section string, start, end uint64) []Line {
+	const columnBits = 10
+	t, files := l.table, map[uint32]string{}
+	records := t.records[section]
+	search := func(offset uint64) int {
+		return sort.Search(len(records)/t.recordSize, func(n int) bool {
+			return uint64(t.word(records[n*t.recordSize:], offsetWord)) >= offset
+		})
+	}
+	first := search(start)
+	lines := make([]Line, max(0, search(end)-first))
+	for n := range lines {
+		record := records[(first+n)*t.recordSize:]
+		place := t.word(record, lineAndColumnWord)
+		line, column := int(place>>columnBits), int(place%(1<<columnBits))
+		lines[n] = Line{
+			Offset: uint64(t.word(record, offsetWord)), text: t.word(record, textWord),
+			Position: model.Position{File: l.fileOf(record, files), Line: line, Column: column},
 		}
 	}
-	return files
+	return lines
 }
 
-// Rows is a run of line records, for one goroutine.
-type Rows struct {
-	lines   *Lines
-	records []byte
-	// recent holds the last few files, since a function has few.
-	recent [16]struct {
-		offset uint32
-		name   string
+// Text returns the source that a line quotes, which may be empty. Lines may be nil if it quotes none.
+func (l *Lines) Text(line Line) string {
+	if line.text == 0 {
+		return ""
 	}
-}
-
-// Where a line record has its fields.
-const instructionAt, fileAt, textAt, lineAndColumnAt = 0, 4, 8, 12
-
-// Between returns the records of the code from byte start up to end of a section.
-func (l *Lines) Between(section string, start, end uint64) *Rows {
-	r := &Rows{lines: l, records: l.records[section]}
-	first := sort.Search(r.Len(), func(i int) bool { return r.Offset(i) >= start })
-	last := sort.Search(r.Len(), func(i int) bool { return r.Offset(i) >= end })
-	r.records = r.records[first*l.recordSize : max(first, last)*l.recordSize]
-	return r
-}
-
-func (r *Rows) field(i, at int) uint32 { return r.lines.word(r.records[i*r.lines.recordSize+at:]) }
-
-// Len returns the number of records.
-func (r *Rows) Len() int { return len(r.records) / r.lines.recordSize }
-
-// Offset returns the byte of the section at which record i starts to hold.
-func (r *Rows) Offset(i int) uint64 { return uint64(r.field(i, instructionAt)) }
-
-// Text returns the source line that record i quotes, which may be empty.
-func (r *Rows) Text(i int) string { return r.lines.text(r.field(i, textAt)) }
-
-// Line returns the line of record i. It is 0 for code that the compiler could not place.
-func (r *Rows) Line(i int) int { return int(r.field(i, lineAndColumnAt) >> columnBits) }
-
-// Position returns the file, line and column of record i.
-func (r *Rows) Position(i int) model.Position {
-	offset := r.field(i, fileAt)
-	file := &r.recent[offset%uint32(len(r.recent))]
-	if file.offset != offset || file.name == "" {
-		file.offset, file.name = offset, r.lines.fileName(offset)
-	}
-	column := r.field(i, lineAndColumnAt) & (1<<columnBits - 1)
-	return model.Position{File: file.name, Line: r.Line(i), Column: int(column)}
+	return string(l.info.text(line.text))
 }

@@ -1,7 +1,6 @@
 package btfinfo
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +22,27 @@ const (
 	kindHasEnumerator, kindEnumerator    = 10, 11
 )
 
+// relocation is a record of CO-RE.
+type relocation struct {
+	Site
+	question
+}
+
+type question struct {
+	typ btf.TypeID
+	// access is where the strings have a list of indexes such as "0:2:1".
+	access, kind uint32
+}
+
+// Patched returns the instructions that CO-RE has the loader rewrite. See [Info.Damage].
+func (i *Info) Patched() map[Site]bool {
+	sites := map[Site]bool{}
+	for _, r := range i.relocations {
+		sites[r.Site] = true
+	}
+	return sites
+}
+
 // Fixup is what a loader does to one instruction for one kernel.
 type Fixup struct {
 	// Relocation has the kernel's number as its Value, unless that is Absent or left Open.
@@ -36,9 +56,8 @@ type Fixup struct {
 
 // Relocate returns a fixup for each instruction that CO-RE rewrites. The source is that of the whole object.
 func (i *Info) Relocate(source io.ReaderAt, kernel *Kernel) (map[Site]*Fixup, error) {
-	table, err := i.relocationTable()
-	if err != nil || i.damage != nil {
-		return nil, nil //nolint:nilerr // There are none, or else Damage tells.
+	if len(i.relocations) == 0 || i.damage != nil {
+		return nil, nil // There are none, or else Damage tells.
 	}
 	if kernel.order != i.file.ByteOrder {
 		return nil, errors.New("the two differ in byte order")
@@ -48,36 +67,37 @@ func (i *Info) Relocate(source io.ReaderAt, kernel *Kernel) (map[Site]*Fixup, er
 	if err != nil {
 		return nil, err
 	}
-	fixups, known := map[Site]*Fixup{}, map[string]*Fixup{}
-	for section, records := range table.records {
-		parsed := map[uint64]*btf.CORERelocation{}
+	parsed, sections := map[Site]*btf.CORERelocation{}, map[string]bool{}
+	for _, r := range i.relocations {
+		sections[r.Section] = true
+	}
+	for section := range sections {
 		_, _, relocations := ext.Section(section)
 		for _, r := range relocations {
-			parsed[uint64(r.Offset)*code.InstructionSize] = r.Relo
+			parsed[Site{section, uint64(r.Offset) * code.InstructionSize}] = r.Relo
 		}
-		for record := range slices.Chunk(records, table.recordSize) {
-			offset, question := uint64(table.word(record)), string(record[relocatedTypeAt:])
-			if parsed[offset] == nil {
-				fixups[Site{section, offset}] = &Fixup{Open: true}
-				continue
-			}
-			if known[question] == nil {
-				known[question] = i.fixup(table, record, parsed[offset], kernel)
-			}
-			fixups[Site{section, offset}] = known[question]
+	}
+	fixups, known := map[Site]*Fixup{}, map[question]*Fixup{}
+	for _, r := range i.relocations {
+		if parsed[r.Site] == nil {
+			fixups[r.Site] = &Fixup{Open: true}
+			continue
 		}
+		if known[r.question] == nil {
+			known[r.question] = i.fixup(r.question, parsed[r.Site], kernel)
+		}
+		fixups[r.Site] = known[r.question]
 	}
 	return fixups, nil
 }
 
 // fixup settles one relocation by itself, as libbpf does, so that one which fails leaves the others their answers.
-func (i *Info) fixup(table *extTable, record []byte, relocation *btf.CORERelocation, kernel *Kernel) *Fixup {
-	kind := table.word(record[relocationKindAt:])
-	local, err := i.spec.TypeByID(btf.TypeID(table.word(record[relocatedTypeAt:])))
-	if err != nil || kind == kindLocalID {
+func (i *Info) fixup(asked question, relocation *btf.CORERelocation, kernel *Kernel) *Fixup {
+	local, err := i.spec.TypeByID(asked.typ)
+	if err != nil || asked.kind == kindLocalID {
 		return &Fixup{Open: true, Err: err}
 	}
-	f := &Fixup{Relocation: describe(local, kind, table.text(table.word(record[accessAt:])))}
+	f := &Fixup{Relocation: describe(local, asked.kind, string(i.text(asked.access)))}
 	answers, err := btf.CORERelocate([]*btf.CORERelocation{relocation}, []*btf.Spec{kernel.spec}, kernel.order, nil)
 	if err == nil {
 		f.Value, f.Absent, err = numberOf(&answers[0])
@@ -109,7 +129,7 @@ func essentialName(name string) string {
 	return name
 }
 
-// describe names what a relocation asks about. The access is a list of indexes such as "0:2:1".
+// describe names what a relocation asks about.
 func describe(local btf.Type, kind uint32, access string) model.Relocation {
 	r := model.Relocation{Type: essentialName(local.TypeName())}
 	switch local.(type) {
@@ -182,9 +202,4 @@ func UnsettledBy(fixups map[Site]*Fixup) Unsettled {
 		}
 	}
 	return u
-}
-
-// Compare orders sites by section, and then by offset.
-func (s Site) Compare(other Site) int {
-	return cmp.Or(cmp.Compare(s.Section, other.Section), cmp.Compare(s.Offset, other.Offset))
 }

@@ -20,9 +20,6 @@ type Sharing struct {
 func (i *Info) SharingByType() map[string]Sharing {
 	byType := map[string]Sharing{}
 	for _, name := range slices.Sorted(maps.Keys(i.maps)) {
-		if i.maps[name] == nil {
-			continue
-		}
 		members := i.maps[name].Members
 		isTrie := slices.ContainsFunc(members, func(m btf.Member) bool {
 			return m.Name == "type" && encodedNumber(m.Type) == lpmTrie
@@ -69,8 +66,8 @@ func (i *Info) globals() []*btf.Var {
 	}
 	var globals []*btf.Var
 	for _, section := range i.dataSections() {
-		for _, member := range i.section(section) {
-			if variable, ok := member.Type.(*btf.Var); ok && isShared(section, variable.Name) {
+		for _, variable := range i.Variables(section) {
+			if isShared(section, variable.Name) {
 				globals = append(globals, variable)
 			}
 		}

@@ -24,9 +24,6 @@ var stableSizes = map[string]uint32{
 	"timespec64": 16, "user_msghdr": 56,
 }
 
-// Where a relocation's record has its type and its kind.
-const relocatedTypeAt, relocationKindAt = 4, 12
-
 // layoutKinds are the relocations that give a member's offset, size, sign or shifts.
 // Whether a member exists can change even in a stable struct.
 var layoutKinds = []uint32{0, 1, 3, 4, 5}
@@ -34,19 +31,17 @@ var layoutKinds = []uint32{0, 1, 3, 4, 5}
 // Shifting returns, by section, the offsets of the instructions that CO-RE may give another number.
 // Of a table that cannot be read it returns none, and [Info.Damage] tells.
 func (i *Info) Shifting() map[string][]uint64 {
-	table, err := i.relocationTable()
-	if err != nil {
+	if len(i.relocations) == 0 {
 		return nil
 	}
 	stable, sites := i.stableTypes(), map[string][]uint64{}
-	for section, records := range table.records {
-		for record := range slices.Chunk(records, table.recordSize) {
-			id, kind := table.word(record[relocatedTypeAt:]), table.word(record[relocationKindAt:])
-			if !stable[btf.TypeID(id)] || !slices.Contains(layoutKinds, kind) {
-				sites[section] = append(sites[section], uint64(table.word(record)))
-			}
+	for _, r := range i.relocations {
+		if !stable[r.typ] || !slices.Contains(layoutKinds, r.kind) {
+			sites[r.Section] = append(sites[r.Section], r.Offset)
 		}
-		slices.Sort(sites[section])
+	}
+	for _, offsets := range sites {
+		slices.Sort(offsets)
 	}
 	return sites
 }

@@ -31,8 +31,7 @@ func (f *Function) hasOwnLine(at code.Index) bool {
 	if last >= 0 && all[last].Address >= dwarf.CodeAddress(f.section, f.start) {
 		return all[last].Line != 0
 	}
-	from := f.instructionOf(row)
-	if from > at || row+1 < f.rows.Len() && f.instructionOf(row+1) <= at {
+	if !f.covers(row, at) {
 		return false
 	}
 	// Code that another line jumps into is shared.
@@ -41,6 +40,6 @@ func (f *Function) hasOwnLine(at code.Index) bool {
 			return false
 		}
 		landing := f.graph.Blocks[b.Taken].Start
-		return from < landing && landing <= at && int(markAt(f.marks, b.End-1).line) != f.rows.Line(row)
+		return f.instructionOf(row) < landing && landing <= at && int(markAt(f.marks, b.End-1).line) != f.rows[row].Line
 	})
 }

@@ -4,9 +4,11 @@ import (
 	"debug/elf"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/collect/internal/btfinfo"
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/insn"
 )
 
 // MaxOffset bounds the offsets and sizes that debug info can give to anything on the stack.
@@ -33,17 +35,14 @@ type Function struct {
 	// listsCalls is a mark that clang gives to the functions of a unit that it optimises.
 	listsCalls bool
 	// scopeAt holds the innermost scope of each instruction.
-	scopeAt   []ScopeID
-	rows      rows
-	stays     stays
-	variables []variable
-	// ownFiles holds, by the length of its name, the last that was found not to be a library's.
-	ownFiles [8]string
-	graph    *code.Graph
-	// marks is nil until [Function.allMarks] is first called.
-	marks   []mark
-	source  *Source
-	scratch *Scratch
+	scopeAt []ScopeID
+	rows    []btfinfo.Line
+	// marks are in order. Code that the compiler gave no line, such as most spills, gets none of its own.
+	marks []mark
+	// stays holds those of each register, in the order of the variables' entries.
+	stays  [insn.FramePointer][]stay
+	graph  *code.Graph
+	source *Source
 	// start is the offset of the function within its section.
 	start   uint64
 	section elf.SectionIndex
@@ -73,8 +72,8 @@ type Scope struct {
 	// call is the entry of an inlined call, or 0 for a block. It is read when [Function.Inlined] first asks.
 	call    dwarf.Offset
 	inlined []model.InlinedCall
-	// lastVariable starts the list of its variables, counted from 1.
-	lastVariable int32
+	// variables holds the entries that name them.
+	variables []dwarf.Offset
 }
 
 // Inlined returns the inlined calls that lead into a scope, outermost first. A damaged one has no name.
@@ -120,15 +119,4 @@ type Piece struct {
 	// Fixed says that the variable has this one location throughout its scope.
 	Fixed     bool
 	Parameter bool
-}
-
-// Scratch is memory that one goroutine reuses. A [Function] is valid until its Scratch is used again.
-type Scratch struct {
-	scopes    []Scope
-	pieces    []Piece
-	scopeAt   []ScopeID
-	stays     stays
-	variables []variable
-	marks     []mark
-	location  dwarf.Location
 }

@@ -2,6 +2,7 @@ package debuginfo
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
@@ -16,9 +17,6 @@ type stay struct {
 	during   model.Interval
 	variable dwarf.Offset
 }
-
-// stays holds those of each register, in the order of the variables' entries.
-type stays [insn.FramePointer][]stay
 
 // RegisterStays returns how many records [Function.InRegister] goes through.
 func (f *Function) RegisterStays(register insn.Register) int {
@@ -37,9 +35,7 @@ func (f *Function) InRegister(
 		if register >= insn.FramePointer {
 			return
 		}
-		stays := f.stays[register]
-		for i := range stays {
-			s := &stays[i]
+		for _, s := range f.stays[register] {
 			if at < s.during.Start() || at >= s.during.End() {
 				continue
 			}
@@ -51,20 +47,18 @@ func (f *Function) InRegister(
 	}
 }
 
-// variable is an entry in the list of a scope.
-type variable struct {
-	entry dwarf.Offset
-	next  int32
-}
-
 // Variable returns what a name means at an instruction, or nil if it is no local variable.
 func (f *Function) Variable(name string, at code.Index) *Declaration {
 	const maxTried = 256
 	tried := 0
 	for id := f.ScopeAt(at); ; id = f.Scopes[id].Parent {
 		scope := &f.Scopes[id]
-		for i := scope.lastVariable; i != 0 && tried < maxTried; i, tried = f.variables[i-1].next, tried+1 {
-			if d, err := f.source.origin(f.variables[i-1].entry, 0); err == nil && d.Name == name && d.Type != nil {
+		for _, variable := range slices.Backward(scope.variables) {
+			tried++
+			if tried > maxTried {
+				return nil
+			}
+			if d, err := f.source.origin(variable, 0); err == nil && d.Name == name && d.Type != nil {
 				return d
 			}
 		}

@@ -19,28 +19,20 @@ type mark struct {
 
 // Follow tells the function its control flow, so that code without a line takes that of the code
 // that runs before it, where that is not the code that lies before it.
-func (f *Function) Follow(graph *code.Graph) { f.graph, f.marks = graph, nil }
-
-func (f *Function) instructionOf(row int) code.Index {
-	return code.Index((f.rows.Offset(row) - f.start) / code.InstructionSize)
+func (f *Function) Follow(graph *code.Graph) {
+	f.graph = graph
+	if graph != nil && len(f.marks) > 0 {
+		f.marks = withLandings(f.marks, graph)
+	}
 }
 
-// allMarks returns them in order. Code that the compiler gave no line, such as most spills, gets no mark of its own.
-func (f *Function) allMarks() []mark {
-	if f.marks != nil || f.rows.Len() == 0 {
-		return f.marks
-	}
-	marks := slices.Grow(f.scratch.marks[:0], f.rows.Len())
-	for row := range f.rows.Len() {
-		if line := f.rows.Line(row); line != 0 {
-			marks = append(marks, mark{f.instructionOf(row), uint32(row), uint32(line)})
-		}
-	}
-	if f.graph != nil && len(marks) > 0 {
-		marks = withLandings(marks, f.graph)
-	}
-	f.marks, f.scratch.marks = marks, marks
-	return marks
+func (f *Function) instructionOf(row int) code.Index {
+	return code.Index((f.rows[row].Offset - f.start) / code.InstructionSize)
+}
+
+// covers reports whether an instruction lies between a row and the next.
+func (f *Function) covers(row int, at code.Index) bool {
+	return f.instructionOf(row) <= at && (row+1 == len(f.rows) || at < f.instructionOf(row+1))
 }
 
 // markAt returns the last mark up to an instruction, or else the first.
@@ -72,11 +64,10 @@ func withLandings(marks []mark, graph *code.Graph) []mark {
 
 // rowAt returns the row that stands for an instruction.
 func (f *Function) rowAt(at code.Index) (int, bool) {
-	marks := f.allMarks()
-	if len(marks) == 0 {
+	if len(f.marks) == 0 {
 		return 0, false
 	}
-	return int(markAt(marks, at).row), true
+	return int(markAt(f.marks, at).row), true
 }
 
 // Run is a stretch of instructions that one row of the line info stands for.
@@ -90,7 +81,7 @@ type Run struct {
 // Runs yields the runs of a function of some length, in order. Each has the line that [Function.Locate] gives.
 func (f *Function) Runs(length code.Index) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
-		marks, start := f.allMarks(), code.Index(0)
+		marks, start := f.marks, code.Index(0)
 		for i, m := range marks {
 			end := length
 			if i+1 < len(marks) {
@@ -105,13 +96,13 @@ func (f *Function) Runs(length code.Index) iter.Seq[Run] {
 }
 
 // PositionOf returns where a run is.
-func (f *Function) PositionOf(r Run) model.Position { return f.rows.Position(r.row) }
+func (f *Function) PositionOf(r Run) model.Position { return f.rows[r.row].Position }
 
 // TextOf returns a run's line without its indentation, or "" if the object does not hold it.
 // A line of generated code is cut short.
 func (f *Function) TextOf(r Run) string {
 	const longest = 160
-	text := strings.TrimSpace(f.rows.Text(r.row))
+	text := strings.TrimSpace(f.textOf(r.row))
 	if len(text) > longest {
 		text = text[:longest] + "…"
 	}

@@ -21,12 +21,11 @@ var (
 	errTooLarge = errors.New(".debug_info: scopes and locations cover a function many times over")
 )
 
-// scopeReader reads the tree of one subprogram.
+// scopeReader reads the tree of one subprogram into a function.
 type scopeReader struct {
-	*Scratch
-	source   *Source
-	function *Function
-	start    dwarf.Address
+	Function
+	address  dwarf.Address
+	location dwarf.Location
 	length   code.Index
 	// budget stops entries that share one long list, or all cover the whole function, from taking quadratic time.
 	budget int
@@ -42,25 +41,15 @@ func (r *scopeReader) read(offset dwarf.Offset) error {
 	if err != nil {
 		return err
 	}
-	unit := entry.Unit
-	r.function.listsCalls = entry.Has(std.AttrCallAllCalls) || entry.Has(attrGNUAllCallSites)
+	r.Position, r.Described = declaration.Position, entry.Unit.DescribesTypes()
+	r.listsCalls = entry.Has(std.AttrCallAllCalls) || entry.Has(attrGNUAllCallSites)
 	r.budget = 1<<20 + 4*maxNesting*int(r.length)
-	r.scopes, r.pieces, r.variables = append(r.scopes[:0], r.function.Scopes[0]), r.pieces[:0], r.variables[:0]
-	r.scopeAt = slices.Grow(r.scopeAt[:0], int(r.length))[:r.length]
-	clear(r.scopeAt)
-	for register := range r.stays {
-		r.stays[register] = r.stays[register][:0]
-	}
+	r.Scopes, r.scopeAt = slices.Clone(r.Scopes), make([]ScopeID, r.length)
 	if entry.Children {
-		if err := r.readChildren(reader, 0, 1); err != nil {
-			return err
-		}
+		err = r.readChildren(reader, 0, 1)
 	}
-	r.scopes[0].End = ScopeID(len(r.scopes))
-	r.function.Described = unit.DescribesTypes()
-	r.function.Position, r.function.stays, r.function.variables = declaration.Position, r.stays, r.variables
-	r.function.Scopes, r.function.Pieces, r.function.scopeAt = r.scopes, r.pieces, r.scopeAt
-	return nil
+	r.Scopes[0].End = ScopeID(len(r.Scopes))
+	return err
 }
 
 func (r *scopeReader) readChildren(reader *dwarf.Reader, parent ScopeID, depth int) error {
@@ -74,12 +63,12 @@ func (r *scopeReader) readChildren(reader *dwarf.Reader, parent ScopeID, depth i
 			err = r.readVariable(entry, parent)
 			reader.SkipChildren()
 		case std.TagLexDwarfBlock, std.TagInlinedSubroutine:
-			id := ScopeID(len(r.scopes))
+			id := ScopeID(len(r.Scopes))
 			err = r.readScope(entry, parent)
 			if err == nil && entry.Children {
 				err = r.readChildren(reader, id, depth+1)
 			}
-			r.scopes[id].End = ScopeID(len(r.scopes))
+			r.Scopes[id].End = ScopeID(len(r.Scopes))
 		default:
 			reader.SkipChildren()
 		}
@@ -95,15 +84,15 @@ func (r *scopeReader) readChildren(reader *dwarf.Reader, parent ScopeID, depth i
 // instructions returns the part of a range that lies in the function.
 func (r *scopeReader) instructions(addresses dwarf.Range) model.Interval {
 	index := func(address dwarf.Address) code.Index {
-		return code.Index(min(uint64(max(address, r.start)-r.start)/code.InstructionSize, uint64(r.length)))
+		return code.Index(min(uint64(max(address, r.address)-r.address)/code.InstructionSize, uint64(r.length)))
 	}
 	return model.Interval{index(addresses.Start), index(max(addresses.Start, addresses.End))}
 }
 
 func (r *scopeReader) readScope(entry *dwarf.Entry, parent ScopeID) error {
-	id := ScopeID(len(r.scopes))
-	r.scopes = append(r.scopes, Scope{Parent: parent, Span: model.Interval{r.length, 0}})
-	scope := &r.scopes[id]
+	id := ScopeID(len(r.Scopes))
+	r.Scopes = append(r.Scopes, Scope{Parent: parent, Span: model.Interval{r.length, 0}})
+	scope := &r.Scopes[id]
 	if entry.Tag == std.TagInlinedSubroutine {
 		scope.call = entry.Offset
 	}
@@ -120,7 +109,7 @@ func (r *scopeReader) readScope(entry *dwarf.Entry, parent ScopeID) error {
 		}
 	})
 	if scope.Span.Start() >= scope.Span.End() {
-		scope.Span = r.scopes[parent].Span
+		scope.Span = r.Scopes[parent].Span
 	}
 	return err
 }
@@ -131,43 +120,42 @@ func (r *scopeReader) readVariable(entry *dwarf.Entry, scope ScopeID) error {
 	if origin, ok := entry.Reference(std.AttrAbstractOrigin); ok && !entry.Has(std.AttrName) {
 		named = origin
 	}
-	r.variables = append(r.variables, variable{named, r.scopes[scope].lastVariable})
-	r.scopes[scope].lastVariable = int32(len(r.variables))
-	first := len(r.pieces)
+	r.Scopes[scope].variables = append(r.Scopes[scope].variables, named)
+	first := len(r.Pieces)
 	err := entry.Locations(func(addresses dwarf.Range, expression []byte) {
 		r.budget -= 1 + len(expression)/8
 		if r.budget < 0 {
 			return
 		}
 		during, fixed := r.instructions(addresses), addresses == dwarf.Everywhere
-		r.function.Optimized = r.function.Optimized || !fixed
+		r.Optimized = r.Optimized || !fixed
 		r.location.Read(expression)
 		for _, piece := range r.location.InRegisters {
 			s := stay{piece, during, named}
 			if fixed {
-				s.during = r.scopes[scope].Span
+				s.during = r.Scopes[scope].Span
 			}
 			r.stays[piece.Register] = append(r.stays[piece.Register], s)
 		}
-		for i := range r.location.InFrame {
-			if piece := &r.location.InFrame[i]; piece.Offset < MaxOffset && piece.Object <= piece.Offset &&
+		for _, piece := range r.location.InFrame {
+			if piece.Offset < MaxOffset && piece.Object <= piece.Offset &&
 				piece.Object > -MaxOffset && max(piece.Size, piece.Start) < MaxOffset {
-				r.pieces = append(r.pieces, Piece{
-					FramePiece: *piece, Variable: entry.Offset, Scope: scope, During: during,
+				r.Pieces = append(r.Pieces, Piece{
+					FramePiece: piece, Variable: entry.Offset, Scope: scope, During: during,
 					Fixed: fixed, Parameter: entry.Tag == std.TagFormalParameter,
 				})
 			}
 		}
 	})
-	if err != nil || len(r.pieces) == first {
+	if err != nil || len(r.Pieces) == first {
 		return err
 	}
 	declaration, err := r.source.declaration(entry, 0)
 	if err == nil && declaration.Type == nil {
 		return errors.New(".debug_info: a variable is an instance of something else")
 	}
-	for i := first; i < len(r.pieces); i++ {
-		r.pieces[i].Declaration = declaration
+	for i := first; i < len(r.Pieces); i++ {
+		r.Pieces[i].Declaration = declaration
 	}
 	return err
 }
@@ -186,8 +174,7 @@ func (s *Source) inlinedCall(offset dwarf.Offset) (call model.InlinedCall) {
 
 func positionOf(entry *dwarf.Entry, fileAttr, lineAttr, columnAttr std.Attr) model.Position {
 	file, hasFile := entry.Uint(fileAttr)
-	line, _ := entry.Uint(lineAttr)
-	column, _ := entry.Uint(columnAttr)
+	line, column := entry.Number(lineAttr), entry.Number(columnAttr)
 	if !hasFile || line == 0 || max(line, column) > MaxOffset {
 		return model.Position{}
 	}
@@ -212,10 +199,8 @@ func (s *Source) declaration(entry *dwarf.Entry, depth int) (*Declaration, error
 			}
 		}
 	}
-	align, _ := entry.Uint(std.AttrAlignment)
-	d := Declaration{
-		Name: entry.String(std.AttrName), Position: declaredAt(entry), Align: model.Bytes(min(align, MaxOffset)),
-	}
+	d := Declaration{Name: entry.String(std.AttrName), Position: declaredAt(entry)}
+	d.Align = model.Bytes(min(entry.Number(std.AttrAlignment), MaxOffset))
 	if d.Position.Line == 0 {
 		d.Position = inherited.Position
 	}

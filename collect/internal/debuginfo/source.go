@@ -88,7 +88,8 @@ func (s *Source) indexDWARF(file *elffile.File) error {
 			level = Variables
 		}
 		s.Level = max(s.Level, level)
-		err = cmp.Or(err, s.indexSubprograms(unit), unit.CheckFileNames())
+		_, filesErr := unit.FileNames()
+		err = cmp.Or(err, s.indexSubprograms(unit), filesErr)
 	}
 	return err
 }
@@ -122,26 +123,28 @@ func (s *Source) indexSubprograms(unit *dwarf.Unit) error {
 
 // Function describes a function of the source's object. It matches by address, since the static
 // functions of linked units can share a name. With an error it still returns the function's lines.
-func (s *Source) Function(function *code.Function, scratch *Scratch) (*Function, error) {
+func (s *Source) Function(function *code.Function) (*Function, error) {
 	start := dwarf.CodeAddress(function.SectionIndex, function.Offset)
 	whole := Scope{End: 1, Span: model.Interval{0, function.Len()}}
-	f := &Function{Scopes: []Scope{whole}, start: function.Offset, source: s, scratch: scratch}
-	f.section = function.SectionIndex
+	f := &Function{Scopes: []Scope{whole}, start: function.Offset, section: function.SectionIndex, source: s}
 	f.FrameSize, f.HasFrameSize = s.frameSizes[start]
 	var linesErr, scopesErr error
 	f.rows, linesErr = s.rows(function)
 	if offset, ok := s.subprograms[start]; ok {
-		described := *f
-		reader := scopeReader{source: s, function: &described, start: start, length: function.Len(), Scratch: scratch}
+		reader := scopeReader{Function: *f, address: start, length: function.Len()}
 		scopesErr = reader.read(offset)
 		if scopesErr == nil {
-			f = &described
+			f = &reader.Function
 		}
 	}
-	for row := 0; row < f.rows.Len() && f.Position.Line == 0; row++ {
-		if f.rows.Line(row) != 0 {
-			f.Position = f.rows.Position(row)
+	f.marks = make([]mark, 0, len(f.rows))
+	for i, row := range f.rows {
+		if row.Line != 0 {
+			f.marks = append(f.marks, mark{f.instructionOf(i), uint32(i), uint32(row.Line)})
 		}
+	}
+	if f.Position.Line == 0 && len(f.marks) > 0 {
+		f.Position = f.rows[f.marks[0].row].Position
 	}
 	return f, errors.Join(linesErr, scopesErr)
 }

@@ -2,7 +2,6 @@ package dwarf
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 )
 
@@ -50,15 +49,8 @@ func (c *cursor) byte() byte {
 
 // uint reads an unsigned number of size bytes.
 func (c *cursor) uint(size int) uint64 {
-	raw := c.bytes(uint64(size))
-	if len(raw) == 4 && !c.bigEndian {
-		return uint64(binary.LittleEndian.Uint32(raw))
-	}
-	if len(raw) == 8 && !c.bigEndian {
-		return binary.LittleEndian.Uint64(raw)
-	}
 	var value uint64
-	for i, b := range raw {
+	for i, b := range c.bytes(uint64(size)) {
 		if c.bigEndian {
 			value = value<<8 | uint64(b)
 		} else {

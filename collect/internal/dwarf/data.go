@@ -1,8 +1,8 @@
-// Package dwarf reads DWARF 2 to 5, in either byte order, without allocating for each entry.
+// Package dwarf reads DWARF 2 to 5, in either byte order.
 //
 // The standard library supplies the constants but not the reader: it cannot relocate BPF objects,
-// fails on big-endian and 64-bit DWARF 5, has no location lists, and takes longer to walk a large
-// object than a whole report may.
+// fails on big-endian and 64-bit DWARF 5, and has no location lists. Its one walk over the kernel's
+// selftests also takes 1.5 times as long as their whole JSON report.
 package dwarf
 
 import (
@@ -45,10 +45,9 @@ const (
 	sectionRangeLists
 	sectionLoc
 	sectionLocLists
-	sectionCount
 )
 
-var sectionNames = [sectionCount]string{
+var sectionNames = [...]string{
 	".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets", ".debug_line_str", ".debug_addr",
 	".debug_line", ".debug_ranges", ".debug_rnglists", ".debug_loc", ".debug_loclists",
 }
@@ -57,22 +56,9 @@ var sectionNames = [sectionCount]string{
 type Data struct {
 	Units []*Unit
 
-	file      *elffile.File
 	bigEndian bool
-	sections  [sectionCount]contents
-}
-
-// contents is a section, which is read on first use. [sync.OnceValues] costs too much for every cursor.
-type contents struct {
-	once sync.Once
-	data []byte
-	err  error
-}
-
-func (d *Data) section(s section) *contents {
-	c := &d.sections[s]
-	c.once.Do(func() { c.data, c.err = readRelocated(d.file, sectionNames[s]) })
-	return c
+	// sections are read on first use.
+	sections [len(sectionNames)]func() ([]byte, error)
 }
 
 // Load reads the headers of all units. It returns [ErrAbsent] if the file has none.
@@ -80,7 +66,10 @@ func Load(file *elffile.File) (*Data, error) {
 	if file.Section(sectionNames[sectionInfo]) == nil {
 		return nil, ErrAbsent
 	}
-	d := &Data{file: file, bigEndian: file.ByteOrder == binary.BigEndian}
+	d := &Data{bigEndian: file.ByteOrder == binary.BigEndian}
+	for s, name := range sectionNames {
+		d.sections[s] = sync.OnceValues(func() ([]byte, error) { return readRelocated(file, name) })
+	}
 	return d, d.readUnits()
 }
 
@@ -89,16 +78,17 @@ func (d *Data) BigEndian() bool { return d.bigEndian }
 
 // cursor starts at an offset in a section. It has already failed if there is no such place.
 func (d *Data) cursor(s section, offset uint64) cursor {
-	whole := d.section(s)
-	if whole.err != nil || offset > uint64(len(whole.data)) {
-		return cursor{data: whole.data, at: len(whole.data), bigEndian: d.bigEndian, failed: true}
+	data, err := d.sections[s]()
+	c := cursor{data: data, at: int(offset), bigEndian: d.bigEndian}
+	if err != nil || offset > uint64(len(data)) {
+		c.fail()
 	}
-	return cursor{data: whole.data, at: int(offset), bigEndian: d.bigEndian}
+	return c
 }
 
 // damaged explains why a cursor on the section failed.
 func (d *Data) damaged(s section, cause error) error {
-	if err := d.section(s).err; err != nil {
+	if _, err := d.sections[s](); err != nil {
 		return err
 	}
 	return fmt.Errorf("%s: %w", sectionNames[s], cause)
@@ -106,13 +96,11 @@ func (d *Data) damaged(s section, cause error) error {
 
 // ReaderAt returns a reader whose next entry is the one at offset.
 func (d *Data) ReaderAt(offset Offset) *Reader {
-	r := new(Reader)
 	i := sort.Search(len(d.Units), func(i int) bool { return d.Units[i].end > offset })
 	if i == len(d.Units) || offset < d.Units[i].first {
-		r.err = fmt.Errorf(".debug_info: no entry at %#x", offset)
-		return r
+		return &Reader{err: fmt.Errorf(".debug_info: no entry at %#x", offset)}
 	}
-	return d.Units[i].seek(r, offset)
+	return d.Units[i].readerAt(offset)
 }
 
 // EntryAt reads the one entry at offset.

@@ -1,6 +1,9 @@
 package dwarf
 
-import "debug/dwarf"
+import (
+	"bytes"
+	"debug/dwarf"
+)
 
 // form is how an attribute's value is encoded.
 type form uint16
@@ -80,11 +83,7 @@ func (f form) size(s sizes) int {
 	return variableSize
 }
 
-func (f form) isBlock() bool {
-	return f == formExprloc || f == formBlock || f == formBlock1 || f == formBlock2 || f == formBlock4
-}
-
-// field is an attribute of an entry. A block or an inline string is the length bytes at value.
+// field is an attribute of an entry. A block is the length bytes at value, and an inline string starts there.
 type field struct {
 	attr   dwarf.Attr
 	form   form
@@ -95,28 +94,21 @@ type field struct {
 
 // read takes the field's value from c. It reports false for a form that it does not know.
 func (f *field) read(c *cursor) bool {
-	switch {
-	case f.size == 1:
-		f.value = uint64(c.byte())
-	case f.size > 0:
+	if f.size > 0 {
 		f.value = c.uint(int(f.size))
-	case f.form == formFlagPresent:
-		f.value = 1
-	case f.size == variableSize:
-		return f.readVariable(c)
+		return true
 	}
-	return true
-}
-
-func (f *field) readVariable(c *cursor) bool {
 	switch f.form {
+	case formImplicitConst: // The abbreviation has the value.
+	case formFlagPresent:
+		f.value = 1
 	case formUdata, formRefUdata, formStrx, formAddrx, formLoclistx, formRnglistx, formGNUAddrIndex, formGNUStrIndex:
 		f.value = c.uleb()
 	case formSdata:
 		f.value = uint64(c.sleb())
 	case formString:
 		f.value = uint64(c.at)
-		f.length = uint32(len(c.cString()))
+		c.cString()
 	case formExprloc, formBlock:
 		f.readBlock(c, c.uleb())
 	case formBlock1:
@@ -140,7 +132,7 @@ func (f *field) readBlock(c *cursor, length uint64) {
 const maxStringLength = 4096
 
 // text returns the string that a field read from home holds or refers to.
-func (u *Unit) text(f *field, home section) string {
+func (u *Unit) text(f field, home section) string {
 	var c cursor
 	switch f.form {
 	case formString:
@@ -156,10 +148,7 @@ func (u *Unit) text(f *field, home section) string {
 		}
 		c = u.data.cursor(sectionStr, offset)
 	}
-	c.data = c.data[:min(len(c.data), c.at+maxStringLength)]
-	whole := c.data[c.at:]
-	if text := c.cString(); !c.failed {
-		return string(text)
-	}
-	return string(whole)
+	rest := c.data[c.at:]
+	text, _, _ := bytes.Cut(rest[:min(len(rest), maxStringLength)], []byte{0})
+	return string(text)
 }

@@ -24,28 +24,21 @@ type Row struct {
 	File, Line, Column uint32
 }
 
-// CheckFileNames returns why [Unit.FileName] knows no file, or nil.
-func (u *Unit) CheckFileNames() error {
-	_, err := u.lineProgram()
-	return err
-}
-
-// FileNames returns all files that the unit lists, or nil if they cannot be read.
-func (u *Unit) FileNames() []string {
+// FileNames returns all files that the unit lists.
+func (u *Unit) FileNames() ([]string, error) {
 	program, err := u.lineProgram()
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	return program.files
+	return program.files, nil
 }
 
 // FileName returns the path of a file that the unit refers to by number, or "".
 func (u *Unit) FileName(number uint64) string {
-	program, err := u.lineProgram()
-	if err != nil || number >= uint64(len(program.files)) {
-		return ""
+	if files, _ := u.FileNames(); number < uint64(len(files)) {
+		return files[number]
 	}
-	return program.files[number]
+	return ""
 }
 
 func (u *Unit) readLineProgram() (*lineProgram, error) {
@@ -105,7 +98,7 @@ func (u *Unit) readPaths(c *cursor, widths sizes, directories []string) []string
 			case !column.field.read(c):
 				c.fail()
 			case column.content == contentPath:
-				name = u.text(&column.field, sectionLine)
+				name = u.text(column.field, sectionLine)
 			case column.content == contentDirectory && column.field.value < uint64(len(directories)):
 				directory = directories[column.field.value]
 			}

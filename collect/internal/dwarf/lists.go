@@ -14,8 +14,8 @@ var Everywhere = Range{0, math.MaxUint64}
 
 // Ranges calls visit with each range of code that the entry covers.
 func (e *Entry) Ranges(visit func(Range)) error {
-	if f := e.field(dwarf.AttrRanges); f != nil {
-		return e.Unit.walkList(f, false, func(r Range, _ []byte) { visit(r) })
+	if e.Has(dwarf.AttrRanges) {
+		return e.Unit.walkList(e.field(dwarf.AttrRanges), false, func(r Range, _ []byte) { visit(r) })
 	}
 	start, ok := e.Address(dwarf.AttrLowpc)
 	if !ok {
@@ -33,14 +33,14 @@ func (e *Entry) Ranges(visit func(Range)) error {
 func (e *Entry) Locations(visit func(Range, []byte)) error {
 	if expression, ok := e.Block(dwarf.AttrLocation); ok {
 		visit(Everywhere, expression)
-	} else if f := e.field(dwarf.AttrLocation); f != nil {
-		return e.Unit.walkList(f, true, visit)
+	} else if e.Has(dwarf.AttrLocation) {
+		return e.Unit.walkList(e.field(dwarf.AttrLocation), true, visit)
 	}
 	return nil
 }
 
 // walkList reads a range list or a location list. They differ only in the expression after each range.
-func (u *Unit) walkList(f *field, locations bool, visit func(Range, []byte)) error {
+func (u *Unit) walkList(f field, locations bool, visit func(Range, []byte)) error {
 	old, current, base := sectionRanges, sectionRangeLists, u.rangeListBase
 	if locations {
 		old, current, base = sectionLoc, sectionLocLists, u.locListBase

@@ -3,46 +3,19 @@ package dwarf
 import (
 	"debug/elf"
 	"fmt"
-	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
 )
 
-var relocatable = []elf.Machine{elf.EM_BPF, elf.EM_X86_64, elf.EM_AARCH64, elf.EM_PPC64, elf.EM_S390, elf.EM_RISCV}
-
-// relocationWidth returns how many bytes a relocation in a debug section patches, or 0 to ignore it.
-func relocationWidth(machine elf.Machine, kind uint32) uint64 {
-	switch machine {
-	case elf.EM_BPF:
-		// clang uses 2 and 3, before version 13 it used 1 and 10, and gcc 12 uses 12 and 11.
-		switch kind {
-		case 1, 2, 12:
-			return 8
-		case 3, 4, 10, 11:
-			return 4
-		}
-	case elf.EM_X86_64:
-		return widthOf(kind, uint32(elf.R_X86_64_32), uint32(elf.R_X86_64_64))
-	case elf.EM_AARCH64:
-		return widthOf(kind, uint32(elf.R_AARCH64_ABS32), uint32(elf.R_AARCH64_ABS64))
-	case elf.EM_PPC64:
-		return widthOf(kind, uint32(elf.R_PPC64_ADDR32), uint32(elf.R_PPC64_ADDR64))
-	case elf.EM_S390:
-		return widthOf(kind, uint32(elf.R_390_32), uint32(elf.R_390_64))
-	case elf.EM_RISCV:
-		return widthOf(kind, uint32(elf.R_RISCV_32), uint32(elf.R_RISCV_64))
-	}
-	return 0
-}
-
-func widthOf(kind, absolute32, absolute64 uint32) uint64 {
-	switch kind {
-	case absolute32:
-		return 4
-	case absolute64:
-		return 8
-	}
-	return 0
+// relocationWidths holds how many bytes each type of relocation patches in a debug section. Others are ignored.
+var relocationWidths = map[elf.Machine]map[uint32]uint64{
+	// clang uses 2 and 3, before version 13 it used 1 and 10, and gcc 12 uses 12 and 11.
+	elf.EM_BPF:     {1: 8, 2: 8, 12: 8, 3: 4, 4: 4, 10: 4, 11: 4},
+	elf.EM_X86_64:  {uint32(elf.R_X86_64_32): 4, uint32(elf.R_X86_64_64): 8},
+	elf.EM_AARCH64: {uint32(elf.R_AARCH64_ABS32): 4, uint32(elf.R_AARCH64_ABS64): 8},
+	elf.EM_PPC64:   {uint32(elf.R_PPC64_ADDR32): 4, uint32(elf.R_PPC64_ADDR64): 8},
+	elf.EM_S390:    {uint32(elf.R_390_32): 4, uint32(elf.R_390_64): 8},
+	elf.EM_RISCV:   {uint32(elf.R_RISCV_32): 4, uint32(elf.R_RISCV_64): 8},
 }
 
 // readRelocated returns the named section, or nothing if the file lacks it.
@@ -55,12 +28,13 @@ func readRelocated(file *elffile.File, name string) ([]byte, error) {
 	if err != nil || file.Type != elf.ET_REL || file.Class != elf.ELFCLASS64 {
 		return data, err
 	}
-	if !slices.Contains(relocatable, file.Machine) {
+	widths := relocationWidths[file.Machine]
+	if widths == nil {
 		return nil, fmt.Errorf("%s: the relocations of an unlinked object for %v are not supported", name, file.Machine)
 	}
 	outside := false
 	err = file.Relocate(file.Index(s), func(r elffile.Relocation) {
-		width := relocationWidth(file.Machine, r.Type)
+		width := widths[r.Type]
 		if r.Offset > uint64(len(data)) || width > uint64(len(data))-r.Offset {
 			outside = true
 			return

@@ -113,29 +113,26 @@ func (u *Unit) readRoot() error {
 		return r.Err()
 	}
 	// The bases come first, since the other attributes are relative to them.
-	u.strBase, _ = root.Uint(dwarf.AttrStrOffsetsBase)
-	u.addrBase, _ = root.Uint(dwarf.AttrAddrBase)
-	u.rangeListBase, _ = root.Uint(dwarf.AttrRnglistsBase)
-	u.locListBase, _ = root.Uint(dwarf.AttrLoclistsBase)
+	u.strBase = root.Number(dwarf.AttrStrOffsetsBase)
+	u.addrBase = root.Number(dwarf.AttrAddrBase)
+	u.rangeListBase = root.Number(dwarf.AttrRnglistsBase)
+	u.locListBase = root.Number(dwarf.AttrLoclistsBase)
 	u.base, _ = root.Address(dwarf.AttrLowpc)
 	u.Producer = root.String(dwarf.AttrProducer)
 	u.directory = root.String(dwarf.AttrCompDir)
 	u.lineOffset, u.hasLines = root.Uint(dwarf.AttrStmtList)
-	language, _ := root.Uint(dwarf.AttrLanguage)
-	u.IsRust = language == languageRust
+	u.IsRust = root.Number(dwarf.AttrLanguage) == languageRust
 	u.Split = root.Has(dwarf.AttrDwoName) || root.Has(attrGNUDwoName)
 	return nil
 }
 
 // Reader returns a reader whose next entry is the unit's root.
-func (u *Unit) Reader() *Reader { return u.seek(new(Reader), u.first) }
+func (u *Unit) Reader() *Reader { return u.readerAt(u.first) }
 
-func (u *Unit) seek(r *Reader, offset Offset) *Reader {
-	r.cursor, r.err = u.data.cursor(sectionInfo, uint64(offset)), nil
-	r.cursor.data = r.cursor.data[:u.end]
-	r.entry.Unit = u
-	r.entry.fields = r.storage[:0]
-	return r
+func (u *Unit) readerAt(offset Offset) *Reader {
+	c := u.data.cursor(sectionInfo, uint64(offset))
+	c.data = c.data[:u.end]
+	return &Reader{cursor: c, entry: Entry{Unit: u}}
 }
 
 // indexed reads entry number index of a table that starts at base.

@@ -171,7 +171,7 @@ func (f *frame) describe(t *tenant, o *model.Occupant) {
 	if o.Line == 0 {
 		o.Position, o.Inlined = f.Debug.Locate(t.birth)
 	}
-	if !f.Debug.InLibrary(o.Position) {
+	if !o.Position.InLibrary() {
 		return
 	}
 	inlined := o.Inlined

@@ -87,7 +87,7 @@ func (f *frame) variableValue(d *debuginfo.Declaration, start model.Offset, size
 
 // isForeign reports whether a variable is one of a library's inlined code, whose name means nothing to the user.
 func (f *frame) isForeign(d *debuginfo.Declaration) bool {
-	return f.Debug.InLibrary(d.Position) && !f.Debug.Position.InLibrary()
+	return d.Position.InLibrary() && !f.Debug.Position.InLibrary()
 }
 
 // calleeName is the name that people know a callee by.

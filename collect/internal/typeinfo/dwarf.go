@@ -130,26 +130,21 @@ func (r *dwarfReader) survey(unit *dwarf.Unit, selection Selection,
 // isC rules out templates and generics, whose instances can differ in nothing but their members' types.
 func isC(unit *dwarf.Entry) bool {
 	const c89, c, c99, c11, c17 = 0x01, 0x02, 0x0c, 0x1d, 0x2c
-	language, _ := unit.Uint(std.AttrLanguage)
+	language := unit.Number(std.AttrLanguage)
 	return language == c89 || language == c || language == c99 || language == c11 || language == c17
 }
 
 func (r *dwarfReader) define(e *dwarf.Entry, name string) (definition, error) {
-	key := definition{tag: e.Tag, name: name, size: number(e, std.AttrByteSize), line: number(e, std.AttrDeclLine)}
+	key := definition{tag: e.Tag, name: name, size: e.Number(std.AttrByteSize), line: e.Number(std.AttrDeclLine)}
 	var members []byte
 	err := r.children(e, func(child *dwarf.Entry) error {
 		members = append(members, child.String(std.AttrName)...)
-		members = append(members, 0, byte(number(child, std.AttrDataMemberLoc)), byte(number(child, std.AttrBitSize)),
-			byte(number(child, std.AttrDeclColumn)))
+		members = append(members, 0, byte(child.Number(std.AttrDataMemberLoc)), byte(child.Number(std.AttrBitSize)),
+			byte(child.Number(std.AttrDeclColumn)))
 		return nil
 	})
 	key.members = string(members)
 	return key, err
-}
-
-func number(e *dwarf.Entry, attr std.Attr) uint64 {
-	value, _ := e.Uint(attr)
-	return value
 }
 
 // children visits the entries directly below parent.
@@ -211,8 +206,8 @@ func (r *dwarfReader) fill(offset Key, t *ctype.Type) error {
 	if e.Has(std.AttrSignature) && !r.forVariables {
 		return errElsewhere
 	}
-	t.Name, t.Size = e.String(std.AttrName), model.Bytes(number(e, std.AttrByteSize))
-	t.ForcedAlign = model.Bytes(number(e, std.AttrAlignment))
+	t.Name, t.Size = e.String(std.AttrName), model.Bytes(e.Number(std.AttrByteSize))
+	t.ForcedAlign = model.Bytes(e.Number(std.AttrAlignment))
 	if r.forVariables && e.Unit.IsRust {
 		t.Label = t.Name // Rust names its pointers too, and writes no keyword before a name.
 	}

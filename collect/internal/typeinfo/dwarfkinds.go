@@ -20,7 +20,7 @@ const (
 
 func (r *dwarfReader) fillBase(e *dwarf.Entry, t *ctype.Type) {
 	part := t.Size
-	if number(e, std.AttrEncoding) == encodingComplex {
+	if e.Number(std.AttrEncoding) == encodingComplex {
 		part /= 2
 	}
 	t.Kind, t.Align = ctype.Base, max(1, min(part&-part, r.scalarAlign))
@@ -44,7 +44,7 @@ func (r *dwarfReader) fillEnum(e *dwarf.Entry, t *ctype.Type) error {
 	return r.children(e, func(child *dwarf.Entry) error {
 		if child.Tag == std.TagEnumerator {
 			t.Enumerators = append(t.Enumerators, ctype.Enumerator{
-				Name: child.String(std.AttrName), Value: number(child, std.AttrConstValue),
+				Name: child.String(std.AttrName), Value: child.Number(std.AttrConstValue),
 				Signed: child.Signed(std.AttrConstValue),
 			})
 		}
@@ -132,9 +132,9 @@ func (r *dwarfReader) addMember(e *dwarf.Entry, t *ctype.Type) error {
 	}
 	m := ctype.Member{
 		Name: e.String(std.AttrName), Type: memberType, Inherited: e.Tag == std.TagInheritance,
-		Start:       ctype.BitsOf(offset) + ctype.Bits(number(e, std.AttrDataBitOffset)),
-		BitSize:     ctype.Bits(number(e, std.AttrBitSize)),
-		ForcedAlign: model.Bytes(number(e, std.AttrAlignment)),
+		Start:       ctype.BitsOf(offset) + ctype.Bits(e.Number(std.AttrDataBitOffset)),
+		BitSize:     ctype.Bits(e.Number(std.AttrBitSize)),
+		ForcedAlign: model.Bytes(e.Number(std.AttrAlignment)),
 	}
 	// The older attribute counts from the storage unit's most significant bit, and may be negative.
 	fromTop, old := e.Uint(std.AttrBitOffset)
@@ -142,7 +142,7 @@ func (r *dwarfReader) addMember(e *dwarf.Entry, t *ctype.Type) error {
 	if old && r.data.BigEndian() {
 		m.Start += ctype.Bits(fromTop)
 	} else if old {
-		m.Start += ctype.BitsOf(model.Bytes(number(e, std.AttrByteSize))) - ctype.Bits(fromTop) - m.BitSize
+		m.Start += ctype.BitsOf(model.Bytes(e.Number(std.AttrByteSize))) - ctype.Bits(fromTop) - m.BitSize
 	}
 	t.Members = append(t.Members, m)
 	return nil
@@ -150,7 +150,7 @@ func (r *dwarfReader) addMember(e *dwarf.Entry, t *ctype.Type) error {
 
 // memberOffset also reads the expression that DWARF 2 has in place of a constant.
 func memberOffset(e *dwarf.Entry) (model.Bytes, bool) {
-	offset := number(e, std.AttrDataMemberLoc)
+	offset := e.Number(std.AttrDataMemberLoc)
 	if expression, ok := e.Block(std.AttrDataMemberLoc); ok {
 		if len(expression) < 2 || expression[0] != opPlusConstant {
 			return 0, false
