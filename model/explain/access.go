@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 // explainSpot returns a finding for each piece of memory that the refusal at a spot may be about.
 func (e *explainer) explainSpot(s spot) []Finding {
 	if e.Message.Kind == verifierlog.Other {
-		if fault := e.hinted(s); fault != nil {
+		if fault := s.fault(e.Message.Rule); fault != nil {
 			return []Finding{e.predicted(s, fault)}
 		}
 		return []Finding{e.otherRefusal(s)}
@@ -40,34 +41,37 @@ func (e *explainer) explainSpot(s spot) []Finding {
 	return findings
 }
 
-// hinted returns the fault at a spot that is of the message's rule, or nil.
-func (e *explainer) hinted(s spot) *model.Fault {
+// fault returns the one of a rule that was found at the spot, or nil.
+func (s spot) fault(rule model.Rule) *model.Fault {
 	for i := range s.Faults {
-		if f := &s.Faults[i]; f.Rule == e.Message.Rule && f.Function == s.function.ID && f.Instruction == s.at {
+		if f := &s.Faults[i]; f.Rule == rule && f.Function == s.function.ID && f.Instruction == s.at {
 			return f
 		}
 	}
 	return nil
 }
 
+// worded names the places of a fault of the program.
+func (p program) worded(fault *model.Fault) wording.Fault {
+	finding := wording.Resolve(p.object, fault)
+	finding.Privileged = verifier.NeedsPerfmon(p.Section)
+	return finding
+}
+
 // predicted words a refusal that gives no figures as the fault that was found in its place.
 func (e *explainer) predicted(s spot, fault *model.Fault) Finding {
-	f, finding := e.newFinding(s), wording.Resolve(s.object, fault)
-	finding.Privileged = verifier.NeedsPerfmon(s.Section)
+	f, finding := e.newFinding(s), s.worded(fault)
 	f.Rule, f.Cause = fault.Rule, finding.Message()
 	if finding.Places[0].Occupant != nil {
-		f.name(s, target{owner: point{s.functions[fault.Owner], fault.OwnerInstruction}}, finding.Places)
+		f.name(s, s.functions[fault.Owner], finding.Places...)
 	}
 	return f
 }
 
 func (e *explainer) newFinding(s spot) Finding {
 	f := Finding{
-		Object: s.object.Path, Program: string(s.ID), Rule: e.Message.Rule, Site: s.site(),
+		Object: s.object.Path, Program: string(s.ID), Rule: cmp.Or(e.Message.Rule, RuleOther), Site: s.site(),
 		Inlined: s.instruction().Inlined, Occupants: []Occupant{},
-	}
-	if f.Rule == "" {
-		f.Rule = RuleOther
 	}
 	for _, call := range slices.Backward(s.callers) {
 		f.Callers = append(f.Callers, call.site())
@@ -81,13 +85,10 @@ func (s spot) resolve(t target, skip, size model.Bytes) []place.Place {
 	return place.Resolve(s.object, t.owner.function, bytes, t.owner.at)
 }
 
-func (f *Finding) name(s spot, t target, places []place.Place) {
-	owner := t.owner.function
-	if owner == nil {
-		owner = s.function
-	}
+// name adds the places, which lie in the owner's frame, or in that of the spot if the owner is nil.
+func (f *Finding) name(s spot, owner *model.Function, places ...place.Place) {
 	for _, p := range places {
-		f.Occupants = append(f.Occupants, occupantOf(owner, p))
+		f.Occupants = append(f.Occupants, occupantOf(cmp.Or(owner, s.function), p))
 	}
 }
 
@@ -100,16 +101,18 @@ func (e *explainer) fault(f *Finding, s spot, t target) {
 			found.Anchor == fault.Anchor && e.fitsFault(&found, s.point)
 	})
 	if predicted >= 0 {
-		fault = confirm(s.Faults[predicted], fault)
+		// What the analysis knows of all paths adds to what the kernel saw on one.
+		first, run := fault.Unwritten.Offset, s.Faults[predicted].Unwritten
+		fault = s.Faults[predicted]
+		fault.Unwritten = model.Extent{Offset: first, Size: max(0, model.Bytes(run.Offset.Add(run.Size)-first))}
 	}
-	finding := wording.Resolve(s.object, &fault)
-	finding.Privileged = verifier.NeedsPerfmon(s.Section)
+	finding := s.worded(&fault)
 	finding.Observed = predicted < 0 || e.Message.Kind == verifierlog.Unwritten && fault.Unwritten.Size == 0
 	if e.Message.Kind == verifierlog.Unwritten {
 		e.unwritten(f, s, t, finding)
 		return
 	}
-	f.name(s, t, finding.Places)
+	f.name(s, t.owner.function, finding.Places...)
 	f.Cause = finding.Message()
 	if e.wasMoved(s) {
 		f.Cause = fmt.Sprintf("The loader moved the access to %s to where the running kernel has that member, "+
@@ -159,13 +162,6 @@ func (e *explainer) observe(s spot, t target) model.Fault {
 	return fault
 }
 
-// confirm adds to what the kernel saw on one path what the analysis knows of all.
-func confirm(predicted, observed model.Fault) model.Fault {
-	first, run := observed.Unwritten.Offset, predicted.Unwritten
-	predicted.Unwritten = model.Extent{Offset: first, Size: max(0, model.Bytes(run.Offset.Add(run.Size)-first))}
-	return predicted
-}
-
 func (e *explainer) unwritten(f *Finding, s spot, t target, finding wording.Fault) {
 	places := s.resolve(t, e.Message.Byte, 1)
 	for i, p := range places {
@@ -174,13 +170,13 @@ func (e *explainer) unwritten(f *Finding, s spot, t target, finding wording.Faul
 			places[i].Size = min(p.Whole.Size-model.Bytes(p.Offset-p.Whole.Offset), e.Message.Size-e.Message.Byte)
 		}
 	}
-	f.name(s, t, places)
+	f.name(s, t.owner.function, places...)
 	if finding.Observed {
 		finding.Places = places
 	}
 	f.Cause = finding.Message()
 	if held := places[0].Occupant; finding.Observed && held != nil {
-		if opaque, ok := opaqueType(held.Type, places[0].Path); ok {
+		if opaque := opaqueType(held.Type, places[0].Path); opaque != "" {
 			f.Rule, f.Cause = RuleOther, fmt.Sprintf("%s is %s, whose bytes only the kernel may use. "+
 				"Give its address to the functions that are made for it, and neither read nor copy it.",
 				held.Label(), opaque)
@@ -191,16 +187,16 @@ func (e *explainer) unwritten(f *Finding, s spot, t target, finding wording.Faul
 }
 
 // opaqueType names the types that the verifier keeps track of on the stack, and lets nothing read.
-func opaqueType(typeName, path string) (string, bool) {
+func opaqueType(typeName, path string) string {
 	switch {
 	case strings.Contains(typeName, "bpf_dynptr"):
-		return "a dynptr", true
+		return "a dynptr"
 	case strings.Contains(typeName, "bpf_iter_"):
-		return "an iterator", true
+		return "an iterator"
 	case strings.Contains(path, ".__opaque"):
-		return "the holder of a dynptr or an iterator", true
+		return "the holder of a dynptr or an iterator"
 	}
-	return "", false
+	return ""
 }
 
 // forbiddenUse explains the refusals about one stack access that no rule predicts.
@@ -214,9 +210,9 @@ func (e *explainer) forbiddenUse(f *Finding, s spot, t target) {
 	if e.Message.Kind == verifierlog.ForbiddenIndex {
 		fault := e.observe(s, t)
 		fault.Indexed = true
-		places = wording.Resolve(s.object, &fault).Places
+		places = s.worded(&fault).Places
 	}
-	f.name(s, t, places)
+	f.name(s, t.owner.function, places...)
 	f.Recent = e.recent(s)
 	what := f.Occupants[0].Label
 	if len(places) > 1 {

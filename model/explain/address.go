@@ -22,7 +22,8 @@ type target struct {
 func (e *explainer) targets(s spot) []target {
 	anchor, known := e.loggedAddress(s)
 	at := s.point
-	if e.isAboutAddition(s) {
+	if s.decoded().Kind() == insn.Arithmetic {
+		// The kernel refused to compute the address, before anything used it.
 		at, _ = firstUse(s.point)
 	}
 	// assumed holds those for which the analysis has no access.
@@ -91,21 +92,18 @@ func (e *explainer) targetsAt(p point, isRefused bool, anchor model.Offset, know
 	return targets
 }
 
-// isAboutAddition reports whether the kernel refused to compute the address, before anything used it.
-func (e *explainer) isAboutAddition(s spot) bool { return s.decoded().Kind() == insn.Arithmetic }
-
 // loggedAddress returns the fixed part of the refused address, as the object has it, where the log gives it.
 func (e *explainer) loggedAddress(s spot) (model.Offset, bool) {
 	m, decoded := &e.Message, s.decoded()
 	base, direct := decoded.Base()
-	if e.isAboutAddition(s) {
+	if decoded.Kind() == insn.Arithmetic {
 		_, further := firstUse(s.point)
 		offset, known := e.Pointer(uint8(decoded.Dst()))
 		if m.HasOffset {
 			offset, known = m.Offset, true
 		}
 		// The address may also be what is added to the number.
-		return offset + further, known && (m.HasOffset || e.holdsAddress(s, decoded.Dst()))
+		return offset + further, known && (m.HasOffset || s.holdsAddress(decoded.Dst()))
 	}
 	switch {
 	case m.HasOffset && direct && s.instruction().Relocated:
@@ -129,7 +127,7 @@ func (e *explainer) loggedOffset() (model.Offset, bool) {
 }
 
 // holdsAddress reports false if the path shows that a register was last given something other than an address.
-func (e *explainer) holdsAddress(s spot, register insn.Register) bool {
+func (s spot) holdsAddress(register insn.Register) bool {
 	for _, p := range s.before {
 		if decoded := p.decoded(); decoded.Kind() == insn.Arithmetic && decoded.Dst() == register {
 			return isAddition(decoded) || decoded.Bits() == 64 && decoded.Computes(insn.Move) && decoded.UsesSrc()

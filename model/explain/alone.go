@@ -58,7 +58,8 @@ func (e *explainer) told() Finding {
 	if e.Build != nil {
 		f.Site = Site{Function: e.Build.Function, File: e.Build.File, Line: e.Build.Line}
 		if m.Rule == model.RuleFrameSize {
-			f.Cause, f.Command = f.Cause+" "+wayToObject(e.Build).words, wayToObject(e.Build).command
+			words, command := wayToObject(e.Build)
+			f.Cause, f.Command = f.Cause+" "+words, command
 		}
 		f.Compiler = true
 	}
@@ -116,27 +117,24 @@ func (e *explainer) objectWouldAdd() string {
 	return "The object would add the variable's name, its member or padding, and the calls that lead there"
 }
 
-// way leads from a compiler's error to a report.
-type way struct{ words, command string }
-
 var plainFile = regexp.MustCompile(`^[\w/][\w./+-]*\.c$`)
 
-func wayToObject(build *verifierlog.Build) way {
+// wayToObject leads from a compiler's error to a report.
+func wayToObject(build *verifierlog.Build) (words, command string) {
 	const rebuild = "This builds it with the limit raised, and shows the variables and what to cut"
 	switch {
 	case build.Command != "":
-		return way{rebuild + ":", "bpfstack compile -- " + build.Command}
+		return rebuild + ":", "bpfstack compile -- " + build.Command
 	case strings.HasPrefix(build.File, "/virtual/"):
-		return way{"Have bcc print its IR with BPF(..., debug=1), and save its standard output as bcc.ll. " +
-			rebuild + ":",
-			"bpfstack compile bcc.ll"}
+		return "Have bcc print its IR with BPF(..., debug=1), and save its standard output as bcc.ll. " +
+			rebuild + ":", "bpfstack compile bcc.ll"
 	case path.Ext(build.File) == ".rs":
-		return way{"Build the eBPF crate once with the limit raised, and give the object to bpfstack report:",
-			"RUSTFLAGS='-C debuginfo=2 -C link-arg=--btf -C link-arg=--llvm-args=-bpf-stack-size=4096'"}
+		return "Build the eBPF crate once with the limit raised, and give the object to bpfstack report:",
+			"RUSTFLAGS='-C debuginfo=2 -C link-arg=--btf -C link-arg=--llvm-args=-bpf-stack-size=4096'"
 	case plainFile.MatchString(build.File):
-		return way{rebuild + ". Give it your own compile command, such as:",
-			"bpfstack compile -- clang -target bpf -O2 -c " + build.File}
+		return rebuild + ". Give it your own compile command, such as:",
+			"bpfstack compile -- clang -target bpf -O2 -c " + build.File
 	}
-	return way{rebuild + ". Give it your own compile command, or the IR that bcc or bpftrace writes:",
-		"bpfstack compile -- COMMAND"}
+	return rebuild + ". Give it your own compile command, or the IR that bcc or bpftrace writes:",
+		"bpfstack compile -- COMMAND"
 }

@@ -106,14 +106,19 @@ func (p point) site() Site {
 	}
 }
 
-// locate returns the instruction that the kernel gives a number.
+// indexOf returns the number that the kernel gives an instruction.
+func (m *image) indexOf(p point) verifierlog.Index {
+	return m.starts[p.function] + verifierlog.Index(p.at)
+}
+
+// locate is the reverse of indexOf.
 func (m *image) locate(index verifierlog.Index) (point, bool) {
 	after, _ := slices.BinarySearchFunc(m.order, index, func(f *model.Function, index verifierlog.Index) int {
 		return cmp.Or(cmp.Compare(m.starts[f], index), -1)
 	})
 	function := m.order[max(after-1, 0)]
-	at := model.InstructionIndex(index - m.starts[function])
-	return point{function, at}, at >= 0 && int(at) < len(function.Trace)
+	p := point{function, model.InstructionIndex(index - m.starts[function])}
+	return p, p.exists()
 }
 
 // spot is an instruction that the kernel may have refused.

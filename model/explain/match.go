@@ -12,13 +12,6 @@ import (
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 
-// logged is an instruction of the log, ready to be compared.
-type logged struct {
-	verifierlog.Instruction
-	index    verifierlog.Index
-	operands verifierlog.Operands
-}
-
 // difference is the first place in which an image is not what the log shows.
 type difference struct {
 	image *image
@@ -29,16 +22,12 @@ type difference struct {
 
 // matchingImages returns the images that have every instruction of the log.
 func (e *explainer) matchingImages(programs []program) ([]*image, error) {
-	var shown []logged
-	for _, index := range slices.Sorted(maps.Keys(e.Instructions)) {
-		instruction := e.Instructions[index]
-		shown = append(shown, logged{instruction, index, verifierlog.OperandsOf(instruction.Text)})
-	}
+	shown := slices.Sorted(maps.Keys(e.Instructions))
 	var matching []*image
 	var nearest *difference
 	for _, p := range programs {
 		for _, m := range imagesOf(p) {
-			switch d := m.compare(shown); {
+			switch d := e.compare(m, shown); {
 			case d == nil:
 				matching = append(matching, m)
 			case nearest == nil || d.agreed > nearest.agreed:
@@ -56,24 +45,25 @@ func (e *explainer) matchingImages(programs []program) ([]*image, error) {
 		"The nearest is %s, where %s", nearest.image.Name, nearest.words)
 }
 
-func (m *image) compare(shown []logged) *difference {
+func (e *explainer) compare(m *image, shown []verifierlog.Index) *difference {
 	var quoted *difference
-	for agreed, l := range shown {
-		p, ok := m.locate(l.index)
+	for agreed, index := range shown {
+		l := e.Instructions[index]
+		p, ok := m.locate(index)
 		if !ok {
 			last := m.order[len(m.order)-1]
 			return &difference{m, agreed, fmt.Sprintf("the log shows instruction %d, but the program has only %s",
-				l.index, phrase.Quantity(int(m.starts[last])+len(last.Trace), "instruction"))}
+				index, phrase.Quantity(int(m.starts[last])+len(last.Trace), "instruction"))}
 		}
 		if ours, same := m.sameInstruction(l, p); !same {
 			return &difference{m, agreed, fmt.Sprintf("instruction %d is `%s` in the log, but `%s` in the object%s",
-				l.index, l.Text[min(len(l.Text), len("(00) ")):], ours, p.where())}
+				index, l.Text[min(len(l.Text), len("(00) ")):], ours, p.where())}
 		}
 		if quoted == nil && !sameSource(l.Source, p) {
 			// An instruction that differs says more, so the search goes on.
 			quoted = &difference{m, len(shown), fmt.Sprintf(
 				"instruction %d is of `%s` in the log, but of `%s` in the object%s",
-				l.index, l.Source, strings.TrimSpace(p.instruction().Text), p.where())}
+				index, l.Source, strings.TrimSpace(p.instruction().Text), p.where())}
 		}
 	}
 	return quoted
@@ -87,7 +77,7 @@ func (p point) where() string {
 }
 
 // sameInstruction allows for what loaders rewrite. It also returns the object's instruction as it would be loaded.
-func (m *image) sameInstruction(l logged, p point) (string, bool) {
+func (m *image) sameInstruction(l verifierlog.Instruction, p point) (string, bool) {
 	instruction, decoded, ours := p.instruction(), p.decoded(), p.text()
 	opcode, shown := l.Opcode()
 	switch callee := m.functions[instruction.Callee]; {
@@ -97,24 +87,22 @@ func (m *image) sameInstruction(l logged, p point) (string, bool) {
 		// A pager has cut the line, as journalctl's does.
 		return ours, instruction.Relocated || opcode == decoded.Opcode()
 	case callee != nil && decoded.IsCall():
-		distance := int32(m.starts[callee] - l.index - 1)
+		distance := int32(m.starts[callee] - m.indexOf(p) - 1)
 		ours = fmt.Sprintf("call pc%+d", distance)
-		return ours + " to " + callee.Label(),
-			opcode == decoded.Opcode() && verifierlog.OperandsOf(ours).Equal(l.operands)
+		return ours + " to " + callee.Label(), opcode == decoded.Opcode() && l.HasOperandsOf(ours)
 	case instruction.Relocated:
 		return ours, fitsRelocated(l, opcode, p)
-	case strings.HasPrefix(instruction.Target, "bpf_probe_read") && decoded.IsCall():
+	case strings.HasPrefix(instruction.Target, "bpf_probe_read") && decoded.IsCall() &&
+		strings.Contains(l.Text, "call bpf_probe_read"):
 		// Where the kernel lacks the helper for one address space, loaders put in the older one for both.
-		if strings.Contains(l.Text, "call bpf_probe_read") {
-			return ours, true
-		}
+		return ours, true
 	}
-	return ours, opcode == decoded.Opcode() && verifierlog.OperandsOf(ours).Equal(l.operands)
+	return ours, opcode == decoded.Opcode() && l.HasOperandsOf(ours)
 }
 
 // fitsRelocated compares what a relocation leaves: the registers, and the opcode apart from the width of an access.
 // Where a relocation fails, the loader puts in a call that the verifier refuses.
-func fitsRelocated(l logged, opcode uint8, p point) bool {
+func fitsRelocated(l verifierlog.Instruction, opcode uint8, p point) bool {
 	decoded := p.decoded()
 	if strings.Contains(l.Text, ") call ") {
 		return decoded.IsCall() || strings.Contains(l.Text, "call unknown#")
@@ -124,7 +112,8 @@ func fitsRelocated(l logged, opcode uint8, p point) bool {
 		opcode = decoded.Opcode()
 	}
 	ours, _, _ := strings.Cut(p.text(), " = &")
-	return opcode == decoded.Opcode() && slices.Equal(verifierlog.OperandsOf(ours).Registers, l.operands.Registers)
+	return opcode == decoded.Opcode() &&
+		slices.Equal(verifierlog.OperandsOf(ours).Registers, verifierlog.OperandsOf(l.Text).Registers)
 }
 
 // sameSource reports whether the line that the log quotes may be the instruction's. Code that has no line

@@ -30,14 +30,12 @@ func (e *explainer) otherRefusal(s spot) Finding {
 			f.Occupants = append(f.Occupants, use.Occupant)
 		}
 	}
-	switch {
-	case f.Cause != "" || e.Message.Meaning == nil:
-	case len(e.Path) > 0:
-		accountFor(e.Refusal, objectWitness{s.image, e.Path}).apply(&f)
-	default:
-		// The spot stands in for the instruction that the log lacks.
+	if f.Cause == "" && e.Message.Meaning != nil {
 		refusal := *e.Refusal
-		refusal.Path = []verifierlog.Index{s.starts[s.function] + verifierlog.Index(s.at)}
+		if len(refusal.Path) == 0 {
+			// The spot stands in for the instruction that the log lacks.
+			refusal.Path = []verifierlog.Index{s.indexOf(s.point)}
+		}
 		accountFor(&refusal, objectWitness{s.image, refusal.Path}).apply(&f)
 	}
 	return f
@@ -143,13 +141,11 @@ var aboutBounds = regexp.MustCompile(`unbounded|min value|max value|zero-sized|v
 // wideLength words the fault that was found at the spot, if any. The kernel may object to a length by itself,
 // before it comes to the stack.
 func (e *explainer) wideLength(s spot) string {
-	at := slices.IndexFunc(s.Faults, func(fault model.Fault) bool {
-		return fault.Rule == model.RuleOutOfBounds && fault.Function == s.function.ID && fault.Instruction == s.at
-	})
-	if at < 0 || !aboutBounds.MatchString(e.Message.Text) {
+	fault := s.fault(model.RuleOutOfBounds)
+	if fault == nil || !aboutBounds.MatchString(e.Message.Text) {
 		return ""
 	}
-	return wording.Resolve(s.object, &s.Faults[at]).Message()
+	return wording.Resolve(s.object, fault).Message()
 }
 
 // lostBound points out a number that was loaded from the stack and used with no check in between.
@@ -174,12 +170,10 @@ func (e *explainer) lostBound(s spot) string {
 	return ""
 }
 
-// since returns the instructions between one of the path and the spot.
-func (s spot) since(p point) []point { return s.before[:slices.Index(s.before, p)] }
-
+// checkedSince reports whether a branch between a load and the spot tests what it loads.
 func (s spot) checkedSince(load point) bool {
 	register := load.decoded().Dst()
-	return slices.ContainsFunc(s.since(load), func(p point) bool {
+	return slices.ContainsFunc(s.before[:slices.Index(s.before, load)], func(p point) bool {
 		decoded := p.decoded()
 		return decoded.Kind() == insn.Branch &&
 			(decoded.Dst() == register || decoded.UsesSrc() && decoded.Src() == register)
@@ -188,7 +182,7 @@ func (s spot) checkedSince(load point) bool {
 
 // loadsAddress tells a saved pointer from a number: by the log's state, by its type, or by its use.
 func (e *explainer) loadsAddress(s spot, load point) bool {
-	if e.Instructions[s.starts[load.function]+verifierlog.Index(load.at)].LoadsPointer {
+	if e.Instructions[s.indexOf(load)].LoadsPointer {
 		return true
 	}
 	if model.Bytes(load.decoded().Width()) < pointerSize {

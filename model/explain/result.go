@@ -65,6 +65,10 @@ type Site struct {
 	Assembly    string                  `json:"assembly,omitempty"`
 }
 
+func siteIn(function *model.Function, at model.Position) Site {
+	return Site{Function: function.Label(), File: at.File, Line: at.Line}
+}
+
 // Occupant is a variable, a spill or a temporary, or some of its bytes.
 type Occupant struct {
 	// Name is empty where the object gives none.

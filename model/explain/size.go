@@ -131,20 +131,21 @@ func (e *explainer) brokenChain(s suspect) Finding {
 			subject = function
 		}
 	}
-	f.Site = Site{Function: subject.Label(), File: subject.File, Line: subject.Line}
-	if f.Rule == model.RuleTailCallStack || f.Rule == model.RuleTailCallWithCalls {
-		if call, ok := s.tailCall(chain); ok {
-			f.Site = Site{Function: s.functions[call.Function].Label(), File: call.File, Line: call.Line}
-		}
+	f.Site = siteIn(subject, subject.Position)
+	if (f.Rule == model.RuleTailCallStack || f.Rule == model.RuleTailCallWithCalls) && len(s.TailCalls) > 0 {
+		// It is the tail call at the end of the chain, or else the program's first.
+		call := s.TailCalls[max(0, slices.IndexFunc(s.TailCalls, func(site model.TailCallSite) bool {
+			return len(chain.Steps) > 0 && site.Function == chain.Steps[len(chain.Steps)-1].Function
+		}))]
+		f.Site = siteIn(s.functions[call.Function], call.Position)
 	}
 	if refused, ok := s.image.follow(e.Path); ok && e.Message.AtInstruction {
 		f.Site, f.Inlined = refused.site(), refused.instruction().Inlined
 	}
 	switch {
 	case f.Rule.IsLocal():
-		v := s.violation
 		f.Cause = (&account{Refusal: e.Refusal}).words()
-		f.Site = Site{Function: s.functions[v.Function].Label(), File: v.File, Line: v.Line}
+		f.Site = siteIn(s.functions[s.violation.Function], s.violation.Position)
 	case f.Rule == model.RuleTailCallWithCalls && s.violation == nil:
 		f.Cause = (&account{Refusal: e.Refusal}).words()
 	case f.Rule == model.RuleTailCallWithCalls, f.Rule == model.RuleCallDepth, f.Rule == model.RuleRecursion:
@@ -187,17 +188,6 @@ func (j judged) describe(f *Finding) model.Chain {
 	return chain
 }
 
-// tailCall returns the one at the end of a chain, or else the program's first.
-func (j judged) tailCall(chain model.Chain) (model.TailCallSite, bool) {
-	if len(j.TailCalls) == 0 {
-		return model.TailCallSite{}, false
-	}
-	at := slices.IndexFunc(j.TailCalls, func(site model.TailCallSite) bool {
-		return len(chain.Steps) > 0 && site.Function == chain.Steps[len(chain.Steps)-1].Function
-	})
-	return j.TailCalls[max(at, 0)], true
-}
-
 func (j judged) largestOccupants(chain model.Chain, rule model.Rule) []Occupant {
 	occupants := []Occupant{}
 	steps := chain.Steps
@@ -232,7 +222,7 @@ func (e *explainer) isBelowLimit(s spot, t target) bool {
 func (e *explainer) frameTooLarge(f *Finding, s spot, t target) {
 	f.Rule = model.RuleFrameSize
 	for _, p := range s.resolve(t, 0, 1) {
-		f.name(s, t, []place.Place{p.Holder()})
+		f.name(s, t.owner.function, p.Holder())
 	}
 	e.judge(s.image, f.Rule).describe(f)
 	where := place.Address(t.anchor)

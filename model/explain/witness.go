@@ -27,7 +27,8 @@ func (logWitness) given(verifierlog.Index, int) []Occupant { return nil }
 
 // site takes the last line that is quoted up to the step, since the kernel quotes a line only where it changes.
 func (w logWitness) site(step verifierlog.Step) Site {
-	site := Site{Assembly: assemblyOf(w.At(step))}
+	var site Site
+	_, site.Assembly, _ = strings.Cut(w.At(step).Text, ") ")
 	for ; step >= 0; step-- {
 		if quoted := w.At(step); quoted.Source != "" {
 			site.File, site.Line, site.Source = quoted.File, quoted.Line, quoted.Source
@@ -42,11 +43,6 @@ func (w logWitness) siteOf(index verifierlog.Index) Site {
 }
 
 func (w logWitness) callee(index verifierlog.Index) string { return w.Instructions[index].Callee() }
-
-func assemblyOf(instruction verifierlog.Instruction) string {
-	_, text, _ := strings.Cut(instruction.Text, ") ")
-	return text
-}
 
 // objectWitness is an image that has the log's instructions.
 type objectWitness struct {

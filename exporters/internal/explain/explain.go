@@ -62,12 +62,11 @@ func baseLine(file string, line int) string {
 	return words.FileLine(model.Position{File: words.BaseName(file), Line: line})
 }
 
-func siteWords(site explain.Site) string {
-	text := "in " + site.Function
-	if site.File != "" {
-		text = words.FileLine(model.Position{File: site.File, Line: site.Line}) + " " + text
+// addField leaves out one that is empty.
+func (v *view) addField(tone table.Tone, name, value string) {
+	if value != "" {
+		v.Note(tone, name+": "+value)
 	}
-	return text
 }
 
 // addTold shows what a log says without its object.
@@ -76,15 +75,9 @@ func (v *view) addTold(f *explain.Finding) {
 	if f.File != "" {
 		where = strings.TrimSpace(f.File + fmt.Sprintf(":%d ", f.Line) + f.Function)
 	}
-	if where != "" {
-		v.Note(table.Plain, "Where: "+where)
-	}
-	if f.Source != "" {
-		v.Note(table.Strong, "Source: "+f.Source)
-	}
-	if f.Assembly != "" {
-		v.Note(table.Faint, "Instruction: "+f.Assembly)
-	}
+	v.addField(table.Plain, "Where", where)
+	v.addField(table.Strong, "Source", f.Source)
+	v.addField(table.Faint, "Instruction", f.Assembly)
 	if f.Cause != "" {
 		v.Paragraph(table.Plain, f.Cause)
 	}
@@ -102,10 +95,12 @@ func (v *view) addTold(f *explain.Finding) {
 }
 
 func (v *view) addFinding(f *explain.Finding) {
-	v.Note(table.Plain, "Where: "+siteWords(f.Site)+", of "+f.Object)
-	if f.Source != "" {
-		v.Note(table.Strong, "Source: "+f.Source)
+	where := "in " + f.Function
+	if f.File != "" {
+		where = words.FileLine(model.Position{File: f.File, Line: f.Line}) + " " + where
 	}
+	v.addField(table.Plain, "Where", where+", of "+f.Object)
+	v.addField(table.Strong, "Source", f.Source)
 	if f.Instruction != nil {
 		v.Note(table.Faint, fmt.Sprintf("Instruction %d of %s: %s", *f.Instruction, f.Function, f.Assembly))
 	}

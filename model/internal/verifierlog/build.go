@@ -39,10 +39,10 @@ func (r *reader) noteCommand(line string) {
 
 // buildError reads a line that is a compiler's error about the stack. Of several, the first says the most.
 func (r *reader) buildError(line string) bool {
-	if !strings.Contains(line, "error") && !strings.Contains(line, "stack limit") {
+	if !holdsAny(line, "error", "stack limit") {
 		return false
 	}
-	message, ok := findSaying(line, buildSayings)
+	message, ok := find(line, buildSayings)
 	if !ok || r.failedBuild != nil {
 		return ok
 	}

@@ -53,17 +53,8 @@ func isOpcode(text string) bool {
 		text[3:5] == ") "
 }
 
-// findJump finds "from 12 to 30:", with which the verifier takes up a branch that it had put off.
-func findJump(line string) (Index, bool) {
-	_, rest, _ := strings.Cut(line, "from ")
-	from, rest, found := strings.Cut(rest, " to ")
-	after := strings.TrimLeft(rest, digits)
-	if !found || after == rest || !strings.HasPrefix(after, ":") && !strings.HasPrefix(after, " (spec") {
-		return 0, false
-	}
-	number, err := strconv.ParseInt(from, 10, 32)
-	return Index(number), err == nil
-}
+// jump matches "from 12 to 30:", with which the verifier takes up a branch that it had put off.
+var jump = regexp.MustCompile(`from (\d{1,9}) to \d+(?::| \(spec)`)
 
 // Opcode returns the instruction's first byte. It reports false if there is no text.
 func (i Instruction) Opcode() (uint8, bool) {
@@ -95,9 +86,10 @@ func OperandsOf(text string) Operands {
 	return operands
 }
 
-// Equal reports whether two texts have the same operands.
-func (o Operands) Equal(other Operands) bool {
-	return slices.Equal(o.Registers, other.Registers) && slices.Equal(o.Numbers, other.Numbers)
+// HasOperandsOf reports whether a text has the same operands as the instruction's.
+func (i Instruction) HasOperandsOf(text string) bool {
+	own, other := OperandsOf(i.Text), OperandsOf(text)
+	return slices.Equal(own.Registers, other.Registers) && slices.Equal(own.Numbers, other.Numbers)
 }
 
 // number reads a signed number in decimal, or one of 64 bits in hexadecimal. It returns 0 for anything else.

@@ -1,66 +1,71 @@
 package verifierlog
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
 
-// effect is what a loader's own words mean for the log.
-type effect int
-
-const (
-	// opens comes before a program's log, which may start on the same line.
-	opens effect = iota
-	closes
-)
-
-// remark is something that a loader says around the verifier's log. The pattern's group, if any, is the program.
-type remark struct {
-	marker  string
-	effect  effect
-	pattern lazyPattern
-}
-
-func remarked(marker string, effect effect, pattern string) remark {
-	return remark{marker, effect, onDemand(pattern)}
-}
-
-var remarks = []remark{
+// remarks are what loaders say around the verifier's log. The pattern's group, if any, is the program.
+var remarks = []struct {
+	// opens says that it comes before a program's log, which may start on the same line. Otherwise it closes one.
+	opens   bool
+	pattern *regexp.Regexp
+}{
 	// libbpf, and so bpftool, bpftrace and today's iproute2. Before 0.7 it named the section, after the log.
-	remarked("-- BEGIN ", opens, `(?:prog '([^']+)': )?-- BEGIN (?:PROG LOAD|DUMP) LOG -+`),
-	remarked("-- END ", closes, `-- END (?:PROG LOAD )?LOG --`),
-	remarked("program load failed", opens, `prog '([^']+)': BPF program load failed.*`),
-	remarked("failed to load", closes, `prog '([^']+)': failed to load|failed to load program '([^']+)'$`),
+	{true, regexp.MustCompile(`(?:prog '([^']+)': )?-- BEGIN (?:PROG LOAD|DUMP) LOG -+`)},
+	{false, regexp.MustCompile(`-- END (?:PROG LOAD )?LOG --`)},
+	{true, regexp.MustCompile(`prog '([^']+)': BPF program load failed.*`)},
+	{false, regexp.MustCompile(`prog '([^']+)': failed to load|failed to load program '([^']+)'$`)},
 	// aya, as an error's text and in its debugging form. It leaves the name to its caller.
-	remarked("Verifier output:", opens, "(?:program ['`]([^'`]+)['`].*)?Verifier output:"),
-	remarked("verifier_log: ", opens, `verifier_log: "?`),
+	{true, regexp.MustCompile("(?:program ['`]([^'`]+)['`].*)?Verifier output:")},
+	{true, regexp.MustCompile(`verifier_log: "?`)},
 	// cilium/ebpf. The log follows the name of the error number.
-	remarked("load program", opens, `(?:program (\S+): )?(?:can't )?load program(?: with\w* BTF)?: [^:]*:?`),
+	{true, regexp.MustCompile(`(?:program (\S+): )?(?:can't )?load program(?: with\w* BTF)?: [^:]*:?`)},
 	// iproute2's own loader.
-	remarked("Prog section", opens, `Prog section '([^']+)' rejected.*`),
+	{true, regexp.MustCompile(`Prog section '([^']+)' rejected.*`)},
 }
 
-// findRemark returns a loader's words in a line, the program that they name and the rest of the line.
-func findRemark(line string) (what effect, program, rest string, ok bool) {
-	// Each marker has one of these.
-	if !strings.Contains(line, "-- ") && !strings.Contains(line, "load") && !strings.Contains(line, "erifier") &&
-		!strings.Contains(line, "Prog s") {
-		return 0, "", "", false
+// remark reads a loader's words in a line, and reports whether it has any.
+func (r *reader) remark(line string) bool {
+	if !holdsAny(line, "-- ", "load", "erifier", "Prog section") {
+		return false
 	}
-	for _, r := range remarks {
-		if !strings.Contains(line, r.marker) {
+	for _, remark := range remarks {
+		match := remark.pattern.FindStringSubmatch(line)
+		if match == nil {
 			continue
 		}
-		if at := r.pattern().FindStringSubmatchIndex(line); at != nil {
-			for i := 2; i < len(at); i += 2 {
-				if at[i] >= 0 {
-					program = kept(line[at[i]:at[i+1]])
-				}
-			}
-			return r.effect, program, line[at[1]:], true
+		if program := kept(strings.Join(match[1:], "")); remark.opens {
+			r.open(program, line[remark.pattern.FindStringIndex(line)[1]:])
+		} else {
+			r.close(program)
 		}
+		return true
 	}
-	return 0, "", "", false
+	return false
+}
+
+// open starts a program's log with the rest of a line. A loader may announce it twice, and name it only once.
+func (r *reader) open(program, rest string) {
+	if len(r.refusal.Instructions) == 0 && r.refusal.Message.Text == "" {
+		program = cmp.Or(program, r.refusal.Program)
+	}
+	r.opened = false
+	r.finish()
+	r.refusal.Program, r.opened = program, true
+	whole := omitted.ReplaceAllString(rest, "")
+	r.kernelLine(whole)
+	if whole != rest {
+		r.finish()
+	}
+}
+
+func (r *reader) close(program string) {
+	r.finish()
+	if r.latest != nil && r.latest.Program == "" {
+		r.latest.Program = program
+	}
 }
 
 // omitted ends the one line that cilium/ebpf makes of a log.

@@ -57,10 +57,13 @@ func Read(input io.Reader, wanted func(program string) bool) (*Refusal, error) {
 	scanner.Buffer(make([]byte, maxLine), maxLine)
 	scanner.Split(splitLines)
 	for scanner.Scan() {
-		if len(scanner.Bytes()) > 0 {
-			r.line(unescape(scanner.Bytes()))
-			r.lines++
+		if len(scanner.Bytes()) == 0 {
+			continue
 		}
+		if line := unescape(scanner.Text()); !r.remark(line) {
+			r.kernelLine(line)
+		}
+		r.lines++
 	}
 	if err := scanner.Err(); err != nil {
 		return nil, err
@@ -122,36 +125,6 @@ type log struct {
 	torn bool
 }
 
-func (r *reader) line(line string) {
-	if what, program, rest, ok := findRemark(line); ok {
-		r.remark(what, program, rest)
-	} else {
-		r.kernelLine(line)
-	}
-}
-
-func (r *reader) remark(what effect, program, rest string) {
-	announced := r.refusal.Program
-	if what == closes {
-		r.finish()
-		if r.latest != nil && r.latest.Program == "" {
-			r.latest.Program = program
-		}
-		return
-	}
-	if len(r.refusal.Instructions) > 0 || r.refusal.Message.Text != "" || program != "" {
-		announced = program
-	}
-	r.opened = false
-	r.finish()
-	r.refusal.Program, r.opened = announced, true
-	whole := omitted.ReplaceAllString(rest, "")
-	r.kernelLine(whole)
-	if whole != rest {
-		r.finish()
-	}
-}
-
 func (r *reader) kernelLine(line string) {
 	if prefix, index, text, ok := findInstruction(line); ok {
 		if instruction, message, ok := joined(text); ok {
@@ -168,12 +141,12 @@ func (r *reader) kernelLine(line string) {
 	if r.statistics(line) || r.diagnosis(line) {
 		return
 	}
-	if strings.Contains(line, "regs=") || strings.Contains(line, "last_idx") || strings.TrimSpace(line) == "" {
+	if holdsAny(line, "regs=", "last_idx") || strings.TrimSpace(line) == "" {
 		return
 	}
 	r.refusal.notePointers(line)
-	if branch, ok := findJump(line); ok {
-		r.refusal.resume(branch)
+	if match := jump.FindStringSubmatch(line); match != nil {
+		r.refusal.resume(Index(number(match[1])))
 		return
 	}
 	r.noteCommand(line)
@@ -207,11 +180,9 @@ func (r *reader) instruction(prefix string, index Index, text string) {
 		r.refusal = Refusal{}
 	}
 	r.torn = r.lines == 0 && index != 0
-	var source string
-	if echo != "" {
-		if rest := trimLike(echo, prefix); strings.HasPrefix(rest, "; ") {
-			source = rest[2:]
-		}
+	source, isQuote := strings.CutPrefix(trimLike(echo, prefix), "; ")
+	if !isQuote {
+		source = ""
 	}
 	r.refusal.step(index, text, source)
 	r.prefix, r.echo, r.tail = prefix, "", r.tail[:0]
@@ -222,8 +193,7 @@ var diagnosisHeading = regexp.MustCompile(
 
 // diagnosis skips the lines between Linux 7.3's message and its statistics.
 func (r *reader) diagnosis(line string) bool {
-	if r.diagnosed || !strings.Contains(line, "ion failed: ") && !strings.Contains(line, "estion:") &&
-		!strings.Contains(line, "path:") {
+	if r.diagnosed || !holdsAny(line, "Verification failed: ", "Suggestion:", "Causal path:") {
 		return r.diagnosed
 	}
 	at := diagnosisHeading.FindStringSubmatchIndex(line)
@@ -243,8 +213,7 @@ var statistic = regexp.MustCompile(`verification time \d+ usec|insns processed \
 
 // statistics reads the lines that end a log.
 func (r *reader) statistics(line string) bool {
-	if !strings.Contains(line, "processed ") && !strings.Contains(line, "stack depth ") &&
-		!strings.Contains(line, " usec") && !strings.Contains(line, " insns_self ") {
+	if !holdsAny(line, "processed ", "stack depth ", " usec", " insns_self ") {
 		return false
 	}
 	at := statistic.FindStringSubmatchIndex(line)
@@ -296,7 +265,7 @@ func (l *log) saidLast() []string {
 			lines = lines[max(0, len(lines)-mostMessageLines):]
 		}
 		for _, line := range slices.Backward(lines) {
-			if message, ok := findSaying(line, sayings...); ok {
+			if message, ok := find(line, sayings); ok {
 				return []string{message.Text}
 			}
 		}
@@ -321,17 +290,13 @@ func (r *reader) finish() {
 	if r.refusal.Message.Text == "" && len(r.tail) > 0 {
 		r.refusal.Message = otherMessage(r.saidLast())
 	}
-	if r.refusal.Message.Text == "" {
-		r.cut = r.cut || len(r.refusal.Instructions) > 0 && !r.counted
-		r.log = log{}
-		return
-	}
-	refusal := r.refusal
-	r.log = log{}
-	if r.latest == nil || !r.latest.absorb(&refusal) {
+	if refusal := r.refusal; refusal.Message.Text == "" {
+		r.cut = r.cut || len(refusal.Instructions) > 0 && !r.counted
+	} else if r.latest == nil || !r.latest.absorb(&refusal) {
 		r.settle()
 		r.latest = &refusal
 	}
+	r.log = log{}
 }
 
 // absorb takes in a second account of the same refusal: programs print both the short error and the whole log.

@@ -1,6 +1,10 @@
 package verifierlog
 
-import "github.com/bpfstack/bpfstack/model"
+import (
+	"slices"
+
+	"github.com/bpfstack/bpfstack/model"
+)
 
 // Meaning is what leads to a message, and what mends it. The sentences have these blanks:
 //
@@ -110,21 +114,15 @@ const (
 		"just that, put barrier_var() on the pointer first: the compiler can turn a sum into an OR."
 )
 
-// saying is a message that has no figures to find an access by.
-type saying struct {
-	pattern lazyPattern
-	rule    model.Rule
-	Meaning
-}
-
-func said(pattern string, rule model.Rule, about About, cause, cure string) saying {
-	return saying{onDemand(placeholders.Replace(pattern)), rule, Meaning{about, cause, cure}}
+// said is for a message that has no figures to find an access by.
+func said(pattern string, rule model.Rule, about About, cause, cure string) wording {
+	return worded(Other, rule, &Meaning{about, cause, cure}, pattern)
 }
 
 // sayings are looked for in the lines that end a log. The first line that has one decides.
-var sayings = [][]saying{addressSayings, spillSayings, callSayings, heldSayings}
+var sayings = slices.Concat(addressSayings, spillSayings, callSayings, heldSayings)
 
-var addressSayings = []saying{
+var addressSayings = []wording{
 	said(`cannot return stack pointer to the caller`, model.RuleStackAddress, AboutValue,
 		"A function returns the address of {it}. None may return a stack address, even one in its caller's frame.",
 		"Let the caller pass the buffer and return an offset into it, or make the function __always_inline."),
@@ -163,7 +161,7 @@ var addressSayings = []saying{
 		"No other CPU sees the stack, so use a plain operation. For a helper, copy the element to a variable first."),
 }
 
-var spillSayings = []saying{
+var spillSayings = []wording{
 	said(`REGISTER invalid mem access '\w+_or_null_?'`, "", AboutReload,
 		"A pointer is loaded from {it}, and may be NULL. A check of another copy does not always hold for this one.",
 		"Check it after the load and just before its use. If the check is there, put barrier_var() before it."),
@@ -186,7 +184,7 @@ var spillSayings = []saying{
 		"Report it with the object. Meanwhile move the variable to a map, or inline what reads it."),
 }
 
-var callSayings = []saying{
+var callSayings = []wording{
 	said(`cannot tail call within callback`, model.RuleTailCallInCallback, AboutProgram,
 		"A tail call is made while a callback runs.",
 		"Let the callback note the index and stop, and make the tail call after the helper returns."),
@@ -238,7 +236,7 @@ var callSayings = []saying{
 // The words for an argument differ from kernel to kernel, and only some of them name its register.
 const argument = `(?:REGISTER|arg ?#? ?\d+|\*\(R11-\d+\))`
 
-var heldSayings = []saying{
+var heldSayings = []wording{
 	said(`Unreleased reference id=\d+ alloc_insn=ACQUIRER`, "", AboutLeak,
 		"{it} still holds what {callee} acquired{where}.", "Release it on every path, also before a tail call."),
 	said(`Leaking reference id=\d+ alloc_insn=ACQUIRER[^"]*`, "", AboutLeak,
@@ -313,7 +311,7 @@ var heldSayings = []saying{
 		"Call bpf_local_irq_restore on every path before that."),
 }
 
-var buildSayings = []saying{
+var buildSayings = []wording{
 	said(`Looks like the BPF stack limit (?:of \d+ bytes )?is exceeded|eBPF stack limit exceeded`,
 		model.RuleFrameSize, AboutBuild,
 		"One function's frame is over 512 bytes, so the compiler wrote no object. The frame takes in all that is "+

@@ -61,14 +61,13 @@ type Message struct {
 	AtInstruction bool
 }
 
-// wording is one way in which some kernel words a refusal about the stack.
+// wording is one way in which some kernel or compiler words a refusal about the stack.
 type wording struct {
-	// start is how the words begin, or a later part if that varies. It spares most lines the pattern.
-	start   string
 	kind    Kind
 	rule    model.Rule
 	meaning *Meaning
-	pattern lazyPattern
+	// pattern is compiled on demand: to compile all at the start makes a small check a quarter slower.
+	pattern func() *regexp.Regexp
 }
 
 // placeholders are the figures in a wording.
@@ -85,71 +84,63 @@ var placeholders = strings.NewReplacer(
 	"ACCESS", `(?:read from|write to|indirect access to|access to)`,
 )
 
-func worded(start string, kind Kind, rule model.Rule, meaning *Meaning, pattern string) wording {
-	return wording{start, kind, rule, meaning, onDemand(placeholders.Replace(pattern))}
+func worded(kind Kind, rule model.Rule, meaning *Meaning, pattern string) wording {
+	compile := func() *regexp.Regexp { return regexp.MustCompile(placeholders.Replace(pattern)) }
+	return wording{kind, rule, meaning, sync.OnceValue(compile)}
 }
 
-// lazyPattern spares every command but explain the time and memory to compile a pattern.
-type lazyPattern func() *regexp.Regexp
-
-func onDemand(pattern string) lazyPattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
+// wordings have figures that lead to an access or a chain. Each holds one of the words that findMessage looks for.
 var wordings = []wording{
-	worded("read from stack", Unwritten, model.RuleUninitializedRead, unwritten,
+	worded(Unwritten, model.RuleUninitializedRead, unwritten,
 		`invalid (?:indirect )?read from stack (?:REGISTER )?(?:off OFFSET|var_off VARIABLE)\+BYTE size SIZE`),
-	worded("misaligned stack", Misaligned, model.RuleMisalignedAccess, misaligned,
+	worded(Misaligned, model.RuleMisalignedAccess, misaligned,
 		`misaligned stack access off VARIABLE\+OFFSET(?:\+MORE)? size SIZE`),
-	worded(" stack R", Outside, model.RuleOutOfBounds, overrun,
+	worded(Outside, model.RuleOutOfBounds, overrun,
 		`invalid ACCESS stack REGISTER off=OFFSET size=SIZE`),
-	worded("variable-offset", Outside, model.RuleOutOfBounds, wideIndex,
+	worded(Outside, model.RuleOutOfBounds, wideIndex,
 		`invalid variable-offset ACCESS stack REGISTER var_off=VARIABLE(?: off=OFFSET)? size=SIZE`),
-	worded("variable-offset", Outside, model.RuleOutOfBounds, wideIndex,
+	worded(Outside, model.RuleOutOfBounds, wideIndex,
 		`invalid unbounded variable-offset ACCESS stack REGISTER`),
-	worded("invalid stack", Outside, model.RuleOutOfBounds, overrun,
+	worded(Outside, model.RuleOutOfBounds, overrun,
 		`invalid stack (?:type REGISTER )?(?:off=OFFSET|var_off=VARIABLE) (?:access_)?size=SIZE`),
-	worded("unbounded indirect", Outside, model.RuleOutOfBounds, wideIndex,
+	worded(Outside, model.RuleOutOfBounds, wideIndex,
 		`REGISTER unbounded indirect variable offset stack access`),
-	worded("fp pointer", WildPointer, model.RuleOutOfBounds, wideIndex,
+	worded(WildPointer, model.RuleOutOfBounds, wideIndex,
 		`math between fp pointer and .*? is not allowed|value -?\d+ makes fp pointer be out of bounds|`+
 			`fp pointer offset -?\d+ is not allowed`),
-	worded("goes out of range", WildPointer, model.RuleOutOfBounds, wideIndex,
+	worded(WildPointer, model.RuleOutOfBounds, wideIndex,
 		`REGISTER stack pointer arithmetic goes out of range, prohibited for !root(?:; off=OFFSET)?`),
-	worded("stack access", ForbiddenIndex, model.RuleVariableOffset, forbiddenIndex,
+	worded(ForbiddenIndex, model.RuleVariableOffset, forbiddenIndex,
 		`variable stack access var_off=VARIABLE off=OFFSET size=SIZE`),
-	worded("stack access", ForbiddenIndex, "", forbiddenIndex,
+	worded(ForbiddenIndex, "", forbiddenIndex,
 		`REGISTER (?:indirect )?variable (?:offset )?stack access prohibited for !root, var_off=VARIABLE`+
 			`(?: off=OFFSET)?`),
-	worded("of register", PartialSpill, "", partialSpill, `invalid size of register spill`),
-	worded("of register", PartialFill, "", partialFill, `invalid size of register fill`),
-	worded("to corrupt", OverwrittenSpill, "", overwrittenSpill, `attempt to corrupt spilled pointer on stack`),
-	worded("combined stack", Chain, model.RuleCombinedStack, heavyChain,
+	worded(PartialSpill, "", partialSpill, `invalid size of register spill`),
+	worded(PartialFill, "", partialFill, `invalid size of register fill`),
+	worded(OverwrittenSpill, "", overwrittenSpill, `attempt to corrupt spilled pointer on stack`),
+	worded(Chain, model.RuleCombinedStack, heavyChain,
 		`combined stack size of FRAMES calls is WEIGHT(?:\. Too large)?`),
-	worded("stack size", Chain, model.RuleFrameSize, heavyFrame,
+	worded(Chain, model.RuleFrameSize, heavyFrame,
 		`stack size of subprog \d+ is WEIGHT\. Too large|stack size WEIGHT\(extra \d+\) is too large`),
-	worded("tail_calls are", Chain, model.RuleTailCallStack, heavyBeforeTailCall,
+	worded(Chain, model.RuleTailCallStack, heavyBeforeTailCall,
 		`tail_calls are not allowed when call stack of previous frames is WEIGHT bytes(?:\. Too large)?`),
-	worded("tail_calls are", Chain, model.RuleTailCallWithCalls, tailCallWithCalls,
-		`tail_calls are not allowed in (?:non-JITed )?programs with bpf-to-bpf calls`),
-	worded("mixing of", Chain, model.RuleTailCallWithCalls, tailCallWithCalls,
-		`mixing of tail_calls and bpf-to-bpf calls is not supported`),
-	worded("the call stack", Chain, model.RuleCallDepth, deepChain,
-		`the call stack of FRAMES frames is too deep(?: !)?`),
-	worded("recursive call", Chain, model.RuleRecursion, recursion, `recursive call from \S+ to \S+\(\)`),
+	worded(Chain, model.RuleTailCallWithCalls, tailCallWithCalls,
+		`tail_calls are not allowed in (?:non-JITed )?programs with bpf-to-bpf calls|`+
+			`mixing of tail_calls and bpf-to-bpf calls is not supported`),
+	worded(Chain, model.RuleCallDepth, deepChain, `the call stack of FRAMES frames is too deep(?: !)?`),
+	worded(Chain, model.RuleRecursion, recursion, `recursive call from \S+ to \S+\(\)`),
 }
 
-// findMessage finds a refusal about the stack anywhere in a line.
+// findMessage finds one of the wordings anywhere in a line.
 func findMessage(line string) (Message, bool) {
-	// Each wording has one of these, and few other lines do.
-	if !strings.Contains(line, "stack") && !strings.Contains(line, "fp p") && !strings.Contains(line, "call") &&
-		!strings.Contains(line, "of register") {
+	if !holdsAny(line, "stack", "fp p", "call", "of register") {
 		return Message{}, false
 	}
-	for _, w := range wordings {
-		if !strings.Contains(line, w.start) {
-			continue
-		}
+	return find(line, wordings)
+}
+
+func find(line string, among []wording) (Message, bool) {
+	for _, w := range among {
 		if match := w.pattern().FindStringSubmatch(line); match != nil {
 			return w.read(match), true
 		}
@@ -211,19 +202,6 @@ func (m *Message) refine() {
 // Excess returns how many bytes a frame or a chain is over the limit, at the least.
 func (m *Message) Excess() model.Bytes { return max(m.Bytes, model.Bytes(-m.Offset)) - stackLimit }
 
-// findSaying finds one of some sayings anywhere in a line.
-func findSaying(line string, tables ...[]saying) (Message, bool) {
-	for _, table := range tables {
-		for i := range table {
-			s := &table[i]
-			if match := s.pattern().FindStringSubmatch(line); match != nil {
-				return wording{rule: s.rule, meaning: &s.Meaning, pattern: s.pattern}.read(match), true
-			}
-		}
-	}
-	return Message{}, false
-}
-
 var namedRegister = regexp.MustCompile(`\bR(\d)\b`)
 
 var namedInstruction = regexp.MustCompile(`\binsn (\d{1,7})\b`)
@@ -241,7 +219,7 @@ func (m *Message) Instruction() (Index, bool) {
 func otherMessage(lines []string) Message {
 	m := Message{Register: -1, AtInstruction: true}
 	for _, line := range lines {
-		if known, ok := findSaying(line, sayings...); ok {
+		if known, ok := find(line, sayings); ok {
 			m = known
 			break
 		}
