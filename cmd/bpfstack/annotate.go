@@ -7,10 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bpfstack/bpfstack/cmd/internal/driver"
 	"github.com/bpfstack/bpfstack/cmd/internal/sourcefile"
+	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/exporters"
-	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/annotate"
 )
 
@@ -44,12 +43,22 @@ and otherwise from the object's BTF, so a stripped object is enough.`,
 				return fmt.Errorf("--source-root %s: no such folder", root)
 			}
 		}
-		object, function, err := tracedFunction(cmd, load, args[0], args[1])
+		path, name := args[0], args[1]
+		object, err := load.object(path, collect.Options{Trace: true})
 		if err != nil {
 			return err
 		}
+		function, err := findFunction(object, path, name)
+		switch {
+		case err != nil:
+			return err
+		case function.Instructions == 0:
+			return fmt.Errorf("%s has no code for %q", path, name)
+		case len(function.Trace) == 0:
+			return fmt.Errorf("%s is a saved report, which holds no instructions: give the object itself", path)
+		}
 		warnOfUnknowns(cmd, function)
-		finder.Checkout, finder.Nearby = checkout(), []string{filepath.Dir(args[0]), "."}
+		finder.Checkout, finder.Nearby = sourcefile.Checkout(), []string{filepath.Dir(path), "."}
 		options.Source = finder.Find
 		annotation := annotate.Function(object, function, options)
 		for _, listing := range annotation.Listings {
@@ -60,25 +69,4 @@ and otherwise from the object's BTF, so a stripped object is enough.`,
 		return outputs.write(cmd, annotation, export)
 	}
 	return cmd
-}
-
-func tracedFunction(cmd *cobra.Command, load *loadFlags, path, name string) (*model.Object, *model.Function, error) {
-	judged, err := load.judged(cmd, path, driver.Trace)
-	if err != nil {
-		return nil, nil, err
-	}
-	object, err := judged.Only()
-	if err != nil {
-		return nil, nil, err
-	}
-	switch function, err := findFunction(object, path, name); {
-	case err != nil:
-		return nil, nil, err
-	case function.Instructions == 0:
-		return nil, nil, fmt.Errorf("%s has no code for %q", path, name)
-	case len(function.Trace) == 0:
-		return nil, nil, fmt.Errorf("%s is a saved report, which holds no instructions: give the object itself", path)
-	default:
-		return object, function, nil
-	}
 }

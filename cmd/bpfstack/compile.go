@@ -16,7 +16,6 @@ import (
 	"github.com/bpfstack/bpfstack/cmd/internal/compile"
 	"github.com/bpfstack/bpfstack/cmd/internal/driver"
 	"github.com/bpfstack/bpfstack/exporters"
-	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/diff"
 )
 
@@ -72,10 +71,7 @@ func (c *compileCommand) run(words []string) error {
 	}
 	builds, object, err := c.buildAll(commands, view)
 	if object != nil && c.keep != "" {
-		err = errors.Join(err, writeTo(c.Command, c.keep, func(w io.Writer, _ bool) error {
-			_, err := w.Write(object)
-			return err
-		}))
+		err = errors.Join(err, writeTo(c.Command, c.keep, verbatim(object)))
 	}
 	switch {
 	case !slices.ContainsFunc(builds, func(b diff.Build) bool { return b.Report != nil }):
@@ -140,11 +136,11 @@ func isBPFObject(path string) bool {
 
 // buildAll also returns the object and the error of the command as given. A try that fails only says so in its build.
 func (c *compileCommand) buildAll(commands []compile.Command, view driver.View) ([]diff.Build, []byte, error) {
-	d, err := c.load.driver(c.Command)
+	err := c.load.prepare()
 	if err != nil {
 		return nil, nil, err
 	}
-	builder := &compile.Builder{Note: func(note string) { say(c.ErrOrStderr(), note) }}
+	builder := &compile.Builder{Note: func(note string) { say(c.Command, note) }}
 	if commands[0].ReadsStdin() {
 		builder.Stdin, err = io.ReadAll(c.InOrStdin())
 		if err != nil {
@@ -152,24 +148,22 @@ func (c *compileCommand) buildAll(commands []compile.Command, view driver.View) 
 		}
 	}
 	ctx, cancel := context.WithCancel(c.Context())
-	defer cancel()
 	interrupts := holdInterrupts()
 	builder.Folder, err = os.MkdirTemp("", "bpfstack-")
-	tidy := func() {
+	defer interrupts.tidyWith(func() {
 		cancel()
 		_ = os.RemoveAll(builder.Folder) // Nothing can be done about what stays.
-	}
-	defer interrupts.tidyWith(tidy)()
-	defer tidy()
+	})()
 	if err != nil {
 		return nil, nil, err
 	}
+	c.load.Alias = cmp.Or(c.keep, commands[0].Name())
 	var object []byte
 	builds := make([]diff.Build, len(commands))
 	for i, try := range slices.Concat([]string{""}, c.tries) {
 		path, failure := builder.Build(ctx, commands[i])
 		if failure == nil {
-			builds[i].Report, failure = reportAs(*d, path, cmp.Or(c.keep, commands[0].Name()), view)
+			builds[i].Report, failure = c.load.Report([]string{path}, view)
 		}
 		if failure == nil && i == 0 {
 			object, failure = os.ReadFile(path)
@@ -191,26 +185,6 @@ func (c *compileCommand) showFailure(err error) string {
 	if !ok {
 		return err.Error()
 	}
-	_, _ = io.WriteString(c.ErrOrStderr(), failure.Output)
+	c.PrintErr(failure.Output)
 	return strings.TrimSpace(failure.Error() + "\n" + failure.Output)
-}
-
-// reportAs calls the object by a name that outlasts its folder.
-func reportAs(d driver.Driver, path, name string, view driver.View) (*model.Report, error) {
-	rename := func(report *model.Report) {
-		for i := range report.Objects {
-			report.Objects[i].Path = name
-		}
-	}
-	warn := d.Warn
-	d.Warn = func(report *model.Report) {
-		rename(report)
-		warn(report)
-	}
-	report, err := d.Report([]string{path}, view)
-	if err != nil {
-		return nil, errors.New(strings.ReplaceAll(err.Error(), path, name))
-	}
-	rename(report)
-	return report, nil
 }

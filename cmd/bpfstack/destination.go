@@ -18,6 +18,13 @@ const writeBufferSize = 64 << 10
 // content writes one output. Color says whether it may use terminal colours.
 type content func(w io.Writer, color bool) error
 
+func verbatim(data []byte) content {
+	return func(w io.Writer, _ bool) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
 // writeTo sends content to a file, a device or standardStream. A reader that has gone is no error.
 func writeTo(cmd *cobra.Command, path string, write content) error {
 	err := deliver(cmd, path, write)

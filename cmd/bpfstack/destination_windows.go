@@ -21,14 +21,10 @@ func replaceFile(path string, write content) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(write.stream(pending), pending.Close())
-	if err == nil {
-		err = os.Rename(pending.Name(), path)
+	if err := errors.Join(write.stream(pending), pending.Close()); err != nil {
+		return err
 	}
-	if err != nil {
-		return errors.Join(err, os.Remove(pending.Name()))
-	}
-	return nil
+	return os.Rename(pending.Name(), path)
 }
 
 func dieOf(os.Signal) { os.Exit(exitError) }

@@ -31,15 +31,14 @@ The exit status is 0 whatever changed: "check --baseline" is the gate.`,
 		if paths[0] == standardStream && paths[1] == standardStream {
 			return errors.New("only one of OLD and NEW can be standard input")
 		}
-		d, err := load.driver(cmd)
-		if err != nil {
+		if err := load.prepare(); err != nil {
 			return err
 		}
-		result, err := d.Diff(paths[0], paths[1], globs)
+		result, err := load.Diff(paths[0], paths[1], globs)
 		if result == nil {
 			return err
 		}
-		sayUnwritten(cmd, outputs, exporters.AnalysisNotes(result.Analyses))
+		outputs.sayUnwritten(cmd, exporters.AnalysisNotes(result.Analyses))
 		return errors.Join(outputs.write(cmd, result, options), err)
 	}
 	return cmd

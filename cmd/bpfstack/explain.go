@@ -11,18 +11,17 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/bpfstack/bpfstack/cmd/internal/driver"
 	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/exporters"
-	explanation "github.com/bpfstack/bpfstack/model/explain"
+	"github.com/bpfstack/bpfstack/model/explain"
 )
 
 // explainCommand holds the flags of explain.
 type explainCommand struct {
 	*cobra.Command
 	load    *loadFlags
-	outputs *outputs[*explanation.Result]
+	outputs *outputs[*explain.Result]
 	program string
 	options exporters.Options
 }
@@ -47,7 +46,7 @@ JSON log, whole, cut to its end, or only its last message.`,
 	cmd.Flags().StringVarP(&e.program, "program", "p", "",
 		"the `NAME` of the refused program, where the log does not say or holds several")
 	completeFlag(cmd, "program", func(cmd *cobra.Command, args []string, prefix string) (
-		[]cobra.Completion, cobra.ShellCompDirective,
+		[]string, cobra.ShellCompDirective,
 	) {
 		return completePrograms(cmd, args[:min(len(args), 1)], prefix)
 	})
@@ -87,12 +86,12 @@ func (e *explainCommand) logOrObject(path string) error {
 	case isObject:
 		return e.withObject(path, standardStream, nil)
 	}
-	result, err := explanation.ReadAlone(decoded(log), explanation.Options{Program: e.program})
+	result, err := explain.ReadAlone(decoded(log), explain.Options{Program: e.program})
 	if err == nil {
 		return e.outputs.write(e.Command, result, e.options)
 	}
 	// Some texts hold an object, as a skeleton header does.
-	if errors.Is(err, explanation.ErrNoRefusal) && path != standardStream && info.Mode().IsRegular() &&
+	if errors.Is(err, explain.ErrNoRefusal) && path != standardStream && info.Mode().IsRegular() &&
 		len(collect.Paths([]string{path}, collect.Options{FramesOnly: true}).Objects) > 0 {
 		return e.withObject(path, standardStream, nil)
 	}
@@ -109,19 +108,22 @@ func (e *explainCommand) withObject(object, path string, piped io.Reader) error 
 	if piped != nil {
 		e.SetIn(piped)
 	}
-	judged, err := e.load.judged(e.Command, object, driver.Trace)
+	if err := e.load.prepare(); err != nil {
+		return err
+	}
+	report, kernel, err := e.load.Load(object, collect.Options{Trace: true})
 	if err != nil {
 		return err
 	}
-	result, err := explanation.Read(judged.Report, decoded(log), explanation.Options{
-		Program: e.program, Kernel: judged.Kernel, KernelIsKnown: e.Flags().Changed("kernel"),
+	result, err := explain.Read(report, decoded(log), explain.Options{
+		Program: e.program, Kernel: kernel, KernelIsKnown: e.Flags().Changed("kernel"),
 	})
-	unknown, isUnknown := errors.AsType[*explanation.UnknownProgramError](err)
-	if errors.Is(err, explanation.ErrNoTrace) || isUnknown && !unknown.InLog {
+	unknown, isUnknown := errors.AsType[*explain.UnknownProgramError](err)
+	if errors.Is(err, explain.ErrNoTrace) || isUnknown && !unknown.InLog {
 		name = object
 	}
 	if isUnknown {
-		err = near.Suggest(err, unknown.Name, driver.ProgramNames(judged.Report))
+		err = near.Suggest(err, unknown.Name, near.Programs(report.Objects))
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", name, err)
@@ -142,7 +144,7 @@ func (e *explainCommand) openLog(path string) (io.ReadCloser, string, error) {
 		return file, path, err
 	}
 	if input, ok := e.InOrStdin().(io.Writer); ok && isTerminal(input) {
-		say(e.ErrOrStderr(), "paste the log, then press Ctrl-D")
+		say(e.Command, "paste the log, then press Ctrl-D")
 	}
 	return io.NopCloser(e.InOrStdin()), "standard input", nil
 }

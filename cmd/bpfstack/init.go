@@ -30,7 +30,7 @@ raises the kernel nor leaves an object out. It overwrites nothing.`,
 	}
 	var target driver.Target
 	addTargetLists(cmd, &target)
-	cmd.Flag("arch").Usage = "gate on `ARCH`: " + strings.Join(project.ArchNames(), ", ") +
+	cmd.Flag("arch").Usage = "gate on `ARCH`: " + strings.Join(project.ArchNames, ", ") +
 		"; may repeat (default x86_64)"
 	path := cmd.Flags().String("config", project.Name, "write to `FILE`")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
@@ -40,16 +40,21 @@ raises the kernel nor leaves an object out. It overwrites nothing.`,
 		if _, err := os.Lstat(*path); err == nil {
 			return fmt.Errorf("%s exists already, and init overwrites nothing", *path)
 		}
-		d := newDriver(cmd)
-		d.Target = target
-		draft, err := d.Draft(paths, filepath.Dir(*path))
+		draft, err := connect(cmd, &driver.Driver{Target: target}).Draft(paths, filepath.Dir(*path))
 		if err != nil {
 			return err
 		}
-		if err := createFile(*path, draft.String()); err != nil {
+		text, assumptions := draft.Text()
+		if err := createFile(*path, text); err != nil {
 			return err
 		}
-		return writeTo(cmd, standardStream, func(w io.Writer, _ bool) error { return announce(w, *path, draft) })
+		// The TODO lines are repeated, so that no assumption goes unseen.
+		const mostFailures = 40
+		news := fmt.Sprintf("Wrote %s. Run \"bpfstack check\" to apply it.\n", exporters.Printable(*path))
+		for _, sentence := range slices.Concat(assumptions, draft.Outlook(mostFailures)) {
+			news += exporters.Printable(sentence) + "\n"
+		}
+		return writeTo(cmd, standardStream, verbatim([]byte(news)))
 	}
 	return cmd
 }
@@ -65,15 +70,4 @@ func createFile(path, text string) error {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
-}
-
-// announce repeats the file's TODO lines, so that no assumption goes unseen, and says what will fail.
-func announce(w io.Writer, path string, draft *project.Draft) error {
-	text := fmt.Sprintf("Wrote %s. Run \"bpfstack check\" to apply it.\n", exporters.Printable(path))
-	const mostFailures = 40
-	for _, sentence := range slices.Concat(draft.Assumptions(), draft.Outlook(mostFailures)) {
-		text += exporters.Printable(sentence) + "\n"
-	}
-	_, err := io.WriteString(w, text)
-	return err
 }

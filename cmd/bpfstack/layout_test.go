@@ -51,7 +51,8 @@ func TestImportDirections(t *testing.T) {
 		}
 		for _, spec := range file.Imports {
 			checked++
-			if imported, _ := strconv.Unquote(spec.Path.Value); !mayImport(layer, imported) {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			if !mayImport(layer, imported) || steers(name, imported) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
@@ -60,6 +61,11 @@ func TestImportDirections(t *testing.T) {
 	if err != nil || checked == 0 {
 		t.Errorf("checked %d imports, with error %v", checked, err)
 	}
+}
+
+// steers reports whether the driver, or what it uses, imports an exporter, which could then decide what is read.
+func steers(file, imported string) bool {
+	return strings.HasPrefix(file, "cmd/internal/") && strings.HasPrefix(imported, modulePath+"exporters")
 }
 
 func mayImport(layer, imported string) bool {

@@ -3,12 +3,11 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/bpfstack/bpfstack/cmd/internal/driver"
 	"github.com/bpfstack/bpfstack/cmd/internal/near"
+	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/exporters"
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -51,21 +50,13 @@ func asListing(cmd *cobra.Command, leastArgs, mostArgs int) *cobra.Command {
 	}
 	load := addLoadFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		detail := driver.Slots
-		if len(args) == 1 {
-			detail = driver.Frames
-		}
-		judged, err := load.judged(cmd, args[0], detail)
-		if err != nil {
-			return err
-		}
-		object, err := judged.Only()
+		object, err := load.object(args[0], collect.Options{FramesOnly: len(args) == 1})
 		if err != nil {
 			return err
 		}
 		if len(args) == 1 {
 			return writeTo(cmd, standardStream, func(w io.Writer, _ bool) error {
-				return listing.Collection(w, judged.Report)
+				return listing.Collection(w, object)
 			})
 		}
 		function, err := findFunction(object, args[0], args[1])
@@ -84,8 +75,7 @@ func warnOfUnknowns(cmd *cobra.Command, function *model.Function) {
 		if unknown.Line != 0 {
 			where = fmt.Sprintf("%s:%d", unknown.File, unknown.Line)
 		}
-		say(cmd.ErrOrStderr(),
-			fmt.Sprintf("warning: %s may use more stack: %s (%s)", function.Label(), unknown.Reason, where))
+		say(cmd, fmt.Sprintf("warning: %s may use more stack: %s (%s)", function.Label(), unknown.Reason, where))
 	}
 }
 
@@ -95,16 +85,5 @@ func findFunction(object *model.Object, path, name string) (*model.Function, err
 			return function, nil
 		}
 	}
-	return nil, near.Suggest(fmt.Errorf("%s has no function %q", path, name), name, functionNames(*object))
-}
-
-func functionNames(objects ...model.Object) []string {
-	var names []string
-	for _, object := range objects {
-		for i := range object.Functions {
-			names = append(names, object.Functions[i].Label())
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return nil, near.Suggest(fmt.Errorf("%s has no function %q", path, name), name, near.Functions([]model.Object{*object}))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/cmd/internal/driver"
 	"github.com/bpfstack/bpfstack/cmd/internal/project"
+	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/wording"
 )
@@ -37,56 +38,58 @@ func projectFile(cmd *cobra.Command) (*project.File, error) {
 	return project.Read(path)
 }
 
-// driver returns one for the flags, and for what the project file says in place of those that are absent.
-func (l *loadFlags) driver(cmd *cobra.Command) (*driver.Driver, error) {
-	file, err := projectFile(cmd)
+// prepare completes the driver once the flags are known. The project file stands in for those that are absent.
+func (l *loadFlags) prepare() error {
+	file, err := projectFile(l.cmd)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	d := newDriver(cmd)
-	d.Target, d.Constants, d.DebugFiles, d.Project = l.target, l.constants, l.debugFiles, *file
-	if d.Predates() {
-		say(cmd.ErrOrStderr(), "warning: no kernel before 5.10 was asked, so its rules are from the source alone")
+	connect(l.cmd, l.Driver)
+	changed := l.cmd.Flags().Changed
+	l.Project, l.Constants.Said = *file, changed("set") || changed("constants")
+	if changed("no-jit") {
+		l.Target.NoJIT = &l.noJIT
 	}
-	if cmd.Flags().Changed("no-jit") {
-		d.Target.NoJIT = &l.noJIT
+	if l.Predates() {
+		say(l.cmd, "warning: no kernel before 5.10 was asked, so its rules are from the source alone")
 	}
-	return d, refuseOverwriting(cmd, file.Path)
+	return refuseOverwriting(l.cmd, file.Path)
 }
 
-// driverFor also returns the paths, which are the project file's inputs if none are given.
-func (l *loadFlags) driverFor(cmd *cobra.Command, paths []string) (*driver.Driver, []string, error) {
-	d, err := l.driver(cmd)
-	switch {
+// inputs is prepare that also returns the paths, which are the project file's inputs if none are given.
+func (l *loadFlags) inputs(paths []string) ([]string, error) {
+	switch err := l.prepare(); {
 	case err != nil || len(paths) > 0:
-		return d, paths, err
-	case d.Project.Path == "":
-		return nil, nil, fmt.Errorf("usage: %s", cmd.UseLine())
-	case !d.Project.HasInputs():
-		return nil, nil, fmt.Errorf("usage: %s; or list the inputs in %s", cmd.UseLine(), d.Project.Path)
+		return paths, err
+	case l.Project.Path == "":
+		return nil, fmt.Errorf("usage: %s", l.cmd.UseLine())
+	case !l.Project.HasInputs():
+		return nil, fmt.Errorf("usage: %s; or list the inputs in %s", l.cmd.UseLine(), l.Project.Path)
 	}
-	paths, err = d.Project.Inputs()
-	return d, paths, err
+	return l.Project.Inputs()
 }
 
-// judged reads and judges one path. It is an error if a part of that cannot be read.
-func (l *loadFlags) judged(cmd *cobra.Command, path string, detail driver.Detail) (*driver.Judged, error) {
-	d, err := l.driver(cmd)
+// object reads and judges a path that must hold one object.
+func (l *loadFlags) object(path string, options collect.Options) (*model.Object, error) {
+	if err := l.prepare(); err != nil {
+		return nil, err
+	}
+	report, _, err := l.Load(path, options)
 	if err != nil {
 		return nil, err
 	}
-	return d.Load(path, detail)
+	if count := len(report.Objects); count != 1 {
+		return nil, fmt.Errorf("%s holds %d objects, and this command is for one: use 'bpfstack report'", path, count)
+	}
+	return &report.Objects[0], nil
 }
 
-// newDriver returns one that prints warnings on standard error, and progress if that is a terminal.
-func newDriver(cmd *cobra.Command) *driver.Driver {
+// connect has a driver guard the command's outputs, and print warnings on standard error, with progress on a terminal.
+func connect(cmd *cobra.Command, d *driver.Driver) *driver.Driver {
 	guard := newSourceGuard(cmd)
-	d := &driver.Driver{
-		Stdin:   cmd.InOrStdin(),
-		Reading: func(paths ...string) error { return cmp.Or(refuseOverwriting(cmd, paths...), guard.refusal()) },
-		Sources: guard.visitor(),
-		Warn:    func(report *model.Report) { warn(cmd, report) },
-	}
+	d.Stdin, d.Sources = cmd.InOrStdin(), guard.visitor()
+	d.Reading = func(paths ...string) error { return cmp.Or(refuseOverwriting(cmd, paths...), guard.refusal()) }
+	d.Warn = func(objects []model.Object) { warn(cmd, objects) }
 	d.Folder, _ = os.Getwd() // Without it, a glob matches only what an object's own path has.
 	if isTerminal(cmd.ErrOrStderr()) {
 		d.Progress = newProgress(cmd.ErrOrStderr()).update
@@ -97,12 +100,12 @@ func newDriver(cmd *cobra.Command) *driver.Driver {
 // mostWarnedOf is how many objects a warning lists, unless the command has been given --all.
 const mostWarnedOf = 3
 
-func warn(cmd *cobra.Command, report *model.Report) {
+func warn(cmd *cobra.Command, objects []model.Object) {
 	most := mostWarnedOf
 	if all, _ := cmd.Flags().GetBool("all"); all {
 		most = math.MaxInt
 	}
-	for _, warning := range wording.Warnings(report.Objects, most) {
-		say(cmd.ErrOrStderr(), "warning: "+warning)
+	for _, warning := range wording.Warnings(objects, most) {
+		say(cmd, "warning: "+warning)
 	}
 }

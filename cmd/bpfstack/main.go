@@ -3,12 +3,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
+
+	"github.com/spf13/cobra"
 
 	"github.com/bpfstack/bpfstack/exporters"
 )
@@ -34,15 +35,15 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	return explain(stderr, root.Execute())
+	return conclude(root, root.Execute())
 }
 
-// explain prints one line for each error that err joins, and returns the gravest exit status.
-func explain(stderr io.Writer, err error) int {
+// conclude prints one line for each error that err joins, and returns the gravest exit status.
+func conclude(cmd *cobra.Command, err error) int {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		status := exitDone
 		for _, part := range joined.Unwrap() {
-			status = max(status, explain(stderr, part))
+			status = max(status, conclude(cmd, part))
 		}
 		return status
 	}
@@ -52,11 +53,13 @@ func explain(stderr io.Writer, err error) int {
 	case errors.Is(err, errCheckFailed):
 		return exitCheckFailed
 	}
-	say(stderr, err.Error())
+	say(cmd, err.Error())
 	return exitError
 }
 
-// say prints one line on standard error, where a failure to write has nowhere to be reported.
-func say(stderr io.Writer, message string) {
-	_, _ = fmt.Fprintln(stderr, "bpfstack:", exporters.Printable(strings.TrimSpace(message)))
+// say prints each message as one line on standard error, where a failure to write has nowhere to be reported.
+func say(cmd *cobra.Command, messages ...string) {
+	for _, message := range messages {
+		cmd.PrintErrln("bpfstack:", exporters.Printable(strings.TrimSpace(message)))
+	}
 }

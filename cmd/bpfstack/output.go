@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/exporters"
 )
 
@@ -23,42 +24,37 @@ type outputs[T any] struct {
 	// fallback, if set, is the default in place of the first format.
 	fallback string
 	paths    []string
-	// targets is what the flags come to. It is set before the command runs.
-	targets []target[T]
-}
-
-type target[T any] struct {
-	path   string
-	format exporters.Format[T]
+	// used holds the format of each path. It is set before the command runs.
+	used []exporters.Format[T]
 }
 
 // addOutputFlags gives cmd --format and --output. It takes over cmd.PreRunE, so that a wrong value
 // is refused before any input is read.
 func addOutputFlags[T any](cmd *cobra.Command, formats []exporters.Format[T]) *outputs[T] {
-	o := &outputs[T]{formats: formats}
-	cmd.Flags().StringVarP(&o.format, "format", "f", "",
-		fmt.Sprintf("write `FORMAT`: %s (default %s)", strings.Join(o.names(), ", "), formats[0].Name))
+	o, names, shorthand := &outputs[T]{formats: formats}, formatNames(formats), "f"
+	if cmd.Flags().ShorthandLookup(shorthand) != nil {
+		shorthand = "" // In types it is pahole's.
+	}
+	cmd.Flags().StringVarP(&o.format, "format", shorthand, "",
+		fmt.Sprintf("write `FORMAT`: %s (default %s)", strings.Join(names, ", "), names[0]))
 	cmd.Flags().StringArrayVarP(&o.paths, "output", "o", nil,
 		"write to `FILE`, in the format of its extension; may repeat, and - is standard output")
-	completeFlag(cmd, "format", oneOf(o.names()...))
+	completeFlag(cmd, "format", oneOf(names...))
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return o.resolve(cmd) }
 	return o
 }
 
-func (o *outputs[T]) names() []string {
-	names := make([]string, len(o.formats))
-	for i, format := range o.formats {
-		names[i] = format.Name
-	}
-	return names
+func formatNames[T any](formats []exporters.Format[T]) []string {
+	return near.Names(formats, func(format exporters.Format[T]) string { return format.Name })
 }
 
 // resolve pairs each path with a format. --format decides for a single output; among several,
 // it decides for those whose extension does not.
 func (o *outputs[T]) resolve(cmd *cobra.Command) error {
-	chosen := slices.Index(o.names(), cmp.Or(o.format, o.fallback, o.formats[0].Name))
+	names := formatNames(o.formats)
+	chosen := slices.Index(names, cmp.Or(o.format, o.fallback, names[0]))
 	if chosen < 0 {
-		return fmt.Errorf("unknown format %q: choose from %s", o.format, strings.Join(o.names(), ", "))
+		return fmt.Errorf("unknown format %q: choose from %s", o.format, strings.Join(names, ", "))
 	}
 	if len(o.paths) == 0 {
 		o.paths = []string{standardStream}
@@ -73,35 +69,38 @@ func (o *outputs[T]) resolve(cmd *cobra.Command) error {
 			return errors.New("--output needs a file name")
 		case index < 0 && o.format == "" && extension != "":
 			return fmt.Errorf("%s: no format has the extension %s: add --format with one of %s",
-				path, extension, strings.Join(o.names(), ", "))
+				path, extension, strings.Join(names, ", "))
 		case index < 0, o.format != "" && len(o.paths) == 1:
 			index = chosen
 		}
-		o.targets = append(o.targets, target[T]{path, o.formats[index]})
+		o.used = append(o.used, o.formats[index])
 	}
 	return cmp.Or(refuseRepeats(o.paths), refuseCompiled(cmd))
 }
 
-// write exports the result to every target, even if one fails. It sets the options that depend on the target.
+// write exports the result to every path, even if one fails. It sets the options that depend on the path.
 func (o *outputs[T]) write(cmd *cobra.Command, result T, options exporters.Options) error {
 	var failures []error
-	for _, target := range o.targets {
-		failures = append(failures, writeTo(cmd, target.path, func(w io.Writer, color bool) error {
+	for i, format := range o.used {
+		failures = append(failures, writeTo(cmd, o.paths[i], func(w io.Writer, color bool) error {
 			// Warnings have gone to standard error, beside which text is read.
-			options.Color, options.NoWarnings = color, target.format.Name == "text"
-			return target.format.Exporter.Export(w, result, options)
+			options.Color, options.NoWarnings = color, format.Name == "text"
+			return format.Exporter.Export(w, result, options)
 		}))
 	}
 	return errors.Join(failures...)
 }
 
-// usesOnly reports whether every target has one of the formats.
+// usesOnly reports whether every path has one of the formats.
 func (o *outputs[T]) usesOnly(formats ...string) bool {
-	return !slices.ContainsFunc(o.targets, func(target target[T]) bool {
-		return !slices.Contains(formats, target.format.Name)
-	})
+	return !slices.ContainsFunc(o.used, func(f exporters.Format[T]) bool { return !slices.Contains(formats, f.Name) })
 }
 
-func (o *outputs[T]) uses(format string) bool {
-	return slices.ContainsFunc(o.targets, func(target target[T]) bool { return target.format.Name == format })
+func (o *outputs[T]) uses(format string) bool { return slices.Contains(formatNames(o.used), format) }
+
+// sayUnwritten puts notes on standard error, unless standard output has words for them.
+func (o *outputs[T]) sayUnwritten(cmd *cobra.Command, notes []string) {
+	if !slices.Contains(o.paths, standardStream) || !o.usesOnly("text", "markdown", "github") {
+		say(cmd, notes...)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 
@@ -13,25 +12,28 @@ import (
 	"github.com/bpfstack/bpfstack/collect"
 )
 
-// replacedFiles yields the files that exist and that the command's --output would replace.
-func replacedFiles(cmd *cobra.Command) iter.Seq2[string, fs.FileInfo] {
+// replacedFile is one that exists, and that the command's --output would replace.
+type replacedFile struct {
+	path string
+	info fs.FileInfo
+}
+
+func replacedFiles(cmd *cobra.Command) (files []replacedFile) {
 	outputs, _ := cmd.Flags().GetStringArray("output") // A command without the flag has none.
-	return func(yield func(string, fs.FileInfo) bool) {
-		for _, output := range outputs {
-			existing, err := os.Stat(output)
-			if output != standardStream && err == nil && existing.Mode().IsRegular() && !yield(output, existing) {
-				return
-			}
+	for _, path := range outputs {
+		if info, err := os.Stat(path); path != standardStream && err == nil && info.Mode().IsRegular() {
+			files = append(files, replacedFile{path, info})
 		}
 	}
+	return files
 }
 
 // refuseOverwriting returns an error if the command's --output names one of the files that it reads.
 func refuseOverwriting(cmd *cobra.Command, inputs ...string) error {
-	for output, existing := range replacedFiles(cmd) {
+	for _, output := range replacedFiles(cmd) {
 		for _, input := range inputs {
-			if isFile(cmd, input, existing) {
-				return fmt.Errorf("%s is read by this command, so --output will not overwrite it", output)
+			if isAt(output.info, input) || input == standardStream && isOpenAs(output.info, cmd.InOrStdin()) {
+				return fmt.Errorf("%s is read by this command, so --output will not overwrite it", output.path)
 			}
 		}
 	}
@@ -40,15 +42,15 @@ func refuseOverwriting(cmd *cobra.Command, inputs ...string) error {
 
 // refuseCompiled returns an error if --output names an object or a program, whether or not the command reads it.
 func refuseCompiled(cmd *cobra.Command) error {
-	for output, existing := range replacedFiles(cmd) {
-		if isOpenAs(existing, cmd.OutOrStdout()) || isOpenAs(existing, cmd.ErrOrStderr()) {
+	for _, output := range replacedFiles(cmd) {
+		if isOpenAs(output.info, cmd.OutOrStdout()) || isOpenAs(output.info, cmd.ErrOrStderr()) {
 			continue // It is added to.
 		}
-		head, err := headOf(output)
+		head, err := headOf(output.path)
 		if err != nil {
 			return fmt.Errorf("--output will not overwrite a file that it cannot look at: %w", err)
 		} else if collect.IsCompiled(head) {
-			return fmt.Errorf("%s is an object or a program, so --output will not overwrite it", output)
+			return fmt.Errorf("%s is an object or a program, so --output will not overwrite it", output.path)
 		}
 	}
 	return nil
@@ -66,12 +68,9 @@ func headOf(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, headSize))
 }
 
-func isFile(cmd *cobra.Command, input string, file fs.FileInfo) bool {
-	if input == standardStream {
-		return isOpenAs(file, cmd.InOrStdin())
-	}
-	info, err := os.Stat(input)
-	return err == nil && os.SameFile(info, file)
+func isAt(file fs.FileInfo, path string) bool {
+	info, err := os.Stat(path)
+	return path != standardStream && err == nil && os.SameFile(info, file)
 }
 
 // refuseRepeats returns an error if two outputs are one file. A device such as /dev/null may repeat.

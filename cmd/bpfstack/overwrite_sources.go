@@ -3,14 +3,11 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -21,63 +18,39 @@ import (
 //
 // An object may have been built in another folder, and a checkout may hold several copies of a file.
 // So any file of that name counts.
-type sourceGuard struct{ outputs []*guardedOutput }
-
-type guardedOutput struct {
-	path string
-	info fs.FileInfo
-	// names are its own, and that of the file that it links to.
-	names    []string
-	isSource atomic.Bool
+type sourceGuard struct {
+	outputs []replacedFile
+	// sources is the set of those that the inputs have named so far.
+	sources sync.Map
 }
 
 // newSourceGuard watches the outputs that exist. JSON and HTML are no source, which spares a repeated run the search.
-func newSourceGuard(cmd *cobra.Command) sourceGuard {
-	var guard sourceGuard
-	for output, info := range replacedFiles(cmd) {
-		head, _ := headOf(output) // Without it the file is watched.
-		if bytes.HasPrefix(head, []byte("{\n  \"")) || bytes.HasPrefix(head, []byte("<!")) {
-			continue
-		}
-		target, _ := filepath.EvalSymlinks(output) // It has just been found.
-		names := []string{filepath.Base(output), filepath.Base(target)}
-		guard.outputs = append(guard.outputs, &guardedOutput{path: output, info: info, names: names})
-	}
-	return guard
+func newSourceGuard(cmd *cobra.Command) *sourceGuard {
+	return &sourceGuard{outputs: slices.DeleteFunc(replacedFiles(cmd), func(output replacedFile) bool {
+		head, _ := headOf(output.path) // Without it the file is watched.
+		return bytes.HasPrefix(head, []byte("{\n  \"")) || bytes.HasPrefix(head, []byte("<!"))
+	})}
 }
 
 // visitor is nil if there is nothing to watch.
-func (g sourceGuard) visitor() collect.SourceVisitor {
+func (g *sourceGuard) visitor() collect.SourceVisitor {
 	if len(g.outputs) == 0 {
 		return nil
 	}
-	var seen sync.Map
-	return func(file string) {
-		if _, again := seen.LoadOrStore(file, true); again || file == "" {
-			return
-		}
-		for _, output := range g.outputs {
-			if output.is(file) {
-				output.isSource.Store(true)
-			}
-		}
-	}
-}
-
-func (o *guardedOutput) is(source string) bool {
-	base := path.Base(strings.ReplaceAll(source, `\`, "/"))
-	if slices.ContainsFunc(o.names, func(name string) bool { return strings.EqualFold(name, base) }) {
-		return true
-	}
-	info, err := os.Stat(source)
-	return err == nil && os.SameFile(info, o.info)
+	return func(file string) { g.sources.LoadOrStore(file, true) }
 }
 
 // refusal is for the inputs that have been read so far.
-func (g sourceGuard) refusal() error {
+func (g *sourceGuard) refusal() error {
 	for _, output := range g.outputs {
-		if output.isSource.Load() {
-			return fmt.Errorf("an input names %s as its source, so --output will not overwrite it", output.path)
+		linked, _ := filepath.EvalSymlinks(output.path) // It has been found.
+		for key := range g.sources.Range {
+			source, _ := key.(string)
+			name := path.Base(strings.ReplaceAll(source, `\`, "/"))
+			isNamesake := func(own string) bool { return strings.EqualFold(name, filepath.Base(own)) }
+			if source != "" && (isNamesake(output.path) || isNamesake(linked) || isAt(output.info, source)) {
+				return fmt.Errorf("an input names %s as its source, so --output will not overwrite it", output.path)
+			}
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,11 +33,11 @@ The exit status is 0 even if the kernel would reject a program: "check" is the g
 	load, view := addLoadFlags(cmd), addReportFlags(cmd)
 	addBriefFlag(cmd, view)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		d, paths, err := load.driverFor(cmd, paths)
+		paths, err := load.inputs(paths)
 		if err != nil {
 			return err
 		}
-		report, err := d.Report(paths, view.needs())
+		report, err := load.Report(paths, view.needs())
 		if report == nil {
 			return err
 		}
@@ -59,7 +60,13 @@ func addReportFlags(cmd *cobra.Command) *reportFlags {
 		string(exporters.SlotsTable), string(exporters.RecordsTable),
 	}
 	addProgramFlag(cmd, &r.choice.Globs)
-	cmd.Flags().Var((*topFlag)(&r.choice.Top), "top", "keep only the `N` deepest programs")
+	cmd.Flags().Func("top", "keep only the `N` deepest programs", func(text string) (err error) {
+		r.choice.Top, err = strconv.Atoi(text)
+		if err != nil || r.choice.Top < 1 {
+			return errors.New("want a whole number of at least 1")
+		}
+		return nil
+	})
 	cmd.Flags().BoolVar(&r.options.All, "all", false, "shorten no list in text and Markdown")
 	cmd.Flags().StringVar((*string)(&r.options.Table), "table", "",
 		"write `TABLE` as CSV: "+strings.Join(tables, ", ")+" (default programs)")
@@ -102,12 +109,10 @@ func (r *reportFlags) show(cmd *cobra.Command, report *model.Report) error {
 	// These two formats have no room for a note.
 	note := exporters.OmissionNote(report.Omitted)
 	if note != "" && (r.outputs.uses("csv") || r.outputs.uses("folded")) {
-		say(cmd.ErrOrStderr(), note)
+		say(cmd, note)
 	}
 	if r.outputs.uses("folded") {
-		for _, caveat := range exporters.Caveats(report) {
-			say(cmd.ErrOrStderr(), caveat)
-		}
+		say(cmd, exporters.Caveats(report)...)
 	}
 	return r.outputs.write(cmd, report, r.options)
 }

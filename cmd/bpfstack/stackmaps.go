@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/bpfstack/bpfstack/cmd/internal/driver"
 )
 
 func newStackMapsCommand() *cobra.Command {
@@ -23,7 +25,7 @@ executables and shared libraries, from every compilation unit that was linked in
 	cmd.Flag("top").Usage = "keep only the `N` largest frames"
 	cmd.Flag("table").Usage = "write `TABLE` as CSV: functions, slots, records (default functions)"
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		report, err := newDriver(cmd).StackMaps(paths, view.choice)
+		report, err := connect(cmd, &driver.Driver{}).StackMaps(paths, view.choice)
 		if report == nil {
 			return err
 		}

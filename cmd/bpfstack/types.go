@@ -79,13 +79,7 @@ Without a name, every struct and union is shown.`,
 		"read `SOURCE`: btf or dwarf (default dwarf, where the file has it)")
 	flags.StringVar(&c.options.Base, "btf_base", "", "the kernel's BTF `FILE`, which a module's BTF extends")
 	completeFlag(cmd, "format_path", oneOf(string(ctype.BTF), string(ctype.DWARF)))
-
-	// -f is pahole's here, so --format is borrowed from a stand-in without its short form.
-	var standIn cobra.Command
-	c.outputs = addOutputFlags(&standIn, exporters.TypeFormats(&c.style))
-	standIn.Flags().Lookup("format").Shorthand = ""
-	flags.AddFlagSet(standIn.Flags())
-	cmd.PreRunE = standIn.PreRunE
+	c.outputs = addOutputFlags(cmd, exporters.TypeFormats(&c.style))
 	return cmd
 }
 
@@ -214,14 +208,14 @@ func (c *typesCommand) ask(cmd *cobra.Command, path string) (*ctype.Answer, erro
 	}
 	c.query.OnStack = object
 	if object != nil {
-		warn(cmd, &model.Report{Objects: []model.Object{*object}})
+		warn(cmd, []model.Object{*object})
 	}
 	answer, err := set.Ask(c.query)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if object != nil && answer.Source == ctype.BTF {
-		say(cmd.ErrOrStderr(), "warning: "+path+": BTF seldom has the types of local variables, so some may be missing")
+		say(cmd, "warning: "+path+": BTF seldom has the types of local variables, so some may be missing")
 	}
 	return answer, nil
 }

@@ -34,7 +34,7 @@ func (d *Driver) openBaselines(paths []string, builds []build) error {
 		return err
 	}
 	var saved *model.Object
-	for _, path := range distinctPaths(paths) {
+	for _, path := range paths {
 		var reading *collect.Inputs
 		for i := range builds {
 			b := &builds[i]
@@ -85,7 +85,7 @@ func refuseUnused(paths []string, builds []build, gate *budget.Gate) error {
 		}
 	}
 	var failures []error
-	for _, path := range distinctPaths(paths) {
+	for _, path := range paths {
 		cause := "no program of the inputs pairs with one of it"
 		if !fits[path] {
 			cause = "it was saved with values of the constants that are not being checked"
@@ -104,7 +104,7 @@ func (d *Driver) openBaseline(path string, earlier *collect.Inputs, settings mod
 		baseline := earlier.With(settings)
 		return baseline, errors.Join(d.admit(baseline.Report, c), unreadable(baseline.Report))
 	}
-	baseline, err := d.load([]string{path}, d.options(Frames, c), c)
+	baseline, err := d.load([]string{path}, collect.Options{FramesOnly: true}, c)
 	if err != nil {
 		return nil, err
 	}

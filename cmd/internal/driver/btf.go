@@ -14,27 +14,27 @@ func (d *Driver) readBTF() error {
 	}
 	for _, target := range d.targets() {
 		file := target.BTF
-		if file.Path == "" || d.types[file.Path] != nil {
+		if file.Text == "" || d.types[file.Text] != nil {
 			continue
 		}
-		if err := d.reading([]string{file.Path}); err != nil {
+		if err := d.reading([]string{file.Text}); err != nil {
 			return err
 		}
-		types, err := collect.ReadBTF(file.Path)
+		types, err := collect.ReadBTF(file.Text)
 		switch {
 		case err != nil && file.Line > 0:
 			return d.Project.At(file.Line, err)
 		case err != nil:
 			return fmt.Errorf("--btf: %w", err)
 		}
-		d.types[file.Path] = types
+		d.types[file.Text] = types
 	}
 	return nil
 }
 
 // btfOf returns the types for the object at a path, or nil.
 func (d *Driver) btfOf(path string) *collect.BTF {
-	return d.types[d.targetOf(&model.Object{Path: path}).BTF.Path]
+	return d.types[d.targetOf(&model.Object{Path: path}).BTF.Text]
 }
 
 // refuseOtherBTF returns an error if the report holds a saved one that was not relocated as is asked for.

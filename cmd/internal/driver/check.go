@@ -37,20 +37,21 @@ func (d *Driver) Check(paths []string, gate Gate) (*budget.Result, error) {
 		return nil, err
 	}
 	report := builds[0].inputs.Report
-	defer d.warn(report)
+	defer d.warn(report.Objects)
 	for _, b := range builds {
 		if err := d.verify(paths, b.inputs.Report, b.configuration); err != nil {
 			return nil, err
 		}
 	}
-	if err := d.openBaselines(gate.Baselines, builds); err != nil {
+	baselines := distinctPaths(gate.Baselines)
+	if err := d.openBaselines(baselines, builds); err != nil {
 		return nil, err
 	}
 	assessed, err := d.assess(gate.Policy, builds)
 	if err != nil {
-		return nil, errors.Join(unreadable(report), suggestPrograms(err, report))
+		return nil, errors.Join(unreadable(report), suggest(err, report))
 	}
-	if err := refuseUnused(gate.Baselines, builds, assessed); err != nil {
+	if err := refuseUnused(baselines, builds, assessed); err != nil {
 		return nil, errors.Join(unreadable(report), err)
 	}
 
@@ -76,9 +77,7 @@ func (d *Driver) openBuilds(paths []string) ([]build, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := d.options(Frames, configurations[0])
-	options.Spared = d.olderDialects()
-	first, err := d.load(paths, options, configurations[0])
+	first, err := d.load(paths, collect.Options{FramesOnly: true, Spared: d.olderDialects()}, configurations[0])
 	if err != nil {
 		return nil, err
 	}

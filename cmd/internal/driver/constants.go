@@ -64,15 +64,6 @@ func (d *Driver) configurations(fallback []string) ([]configuration, error) {
 	return all, nil
 }
 
-// configuration returns the one for a command other than a check.
-func (d *Driver) configuration() (configuration, error) {
-	all, err := d.configurations(nil)
-	if err != nil {
-		return configuration{}, err
-	}
-	return all[0], nil
-}
-
 // unlike returns an object with programs that has other settings, or nil. Only a saved report can give one.
 func unlike(report *model.Report, settings model.Settings) *model.Object {
 	for i := range report.Objects {
@@ -119,10 +110,10 @@ func (d *Driver) refuseMisfit(c configuration, report *model.Report) error {
 	return nil
 }
 
-// verifyConstants returns an error for each name that is set but in none of the reports. Those of the project file
-// count only if the reports are the whole project.
-func (d *Driver) verifyConstants(c configuration, whole bool, reports ...*model.Report) error {
-	names := ConstantNames(reports...)
+// verifyConstants returns an error for each name that is set but in none of the objects. Those of the project file
+// count only if the objects are the whole project.
+func (d *Driver) verifyConstants(c configuration, whole bool, objects []model.Object) error {
+	names := near.Constants(objects)
 	unknown := func(name string) error {
 		switch {
 		case slices.Contains(names, name):
@@ -144,18 +135,4 @@ func (d *Driver) verifyConstants(c configuration, whole bool, reports ...*model.
 		}
 	}
 	return errors.Join(failures...)
-}
-
-// ConstantNames returns the names of the load-time constants, sorted and each once.
-func ConstantNames(reports ...*model.Report) []string {
-	var names []string
-	for _, report := range reports {
-		for i := range report.Objects {
-			for _, constant := range report.Objects[i].Constants {
-				names = append(names, constant.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/cmd/internal/project"
+	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/draft"
 	"github.com/bpfstack/bpfstack/model/verifier"
@@ -13,7 +14,7 @@ import (
 
 // Draft returns a project file for the given folder that gates all the inputs on the target, whether or not they pass.
 func (d *Driver) Draft(paths []string, folder string) (*project.Draft, error) {
-	inputs, err := d.load(paths, d.options(Frames, configuration{}), configuration{})
+	inputs, err := d.load(paths, collect.Options{FramesOnly: true}, configuration{})
 	if err == nil {
 		err = unreadable(inputs.Report)
 	}

@@ -11,17 +11,21 @@
 // Verdicts need frames alone, and debug info costs more than all the rest. So a check or a short report loads only
 // frames. Where every object will be described, that is done as it is loaded.
 //
-// The driver prints nothing and knows no flags.
+// The driver prints nothing, and knows no flags and no formats.
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 
+	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/cmd/internal/project"
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/budget"
+	"github.com/bpfstack/bpfstack/model/narrow"
 )
 
 // Driver holds what is the same for every input of a run.
@@ -32,6 +36,9 @@ type Driver struct {
 	Project project.File
 	Folder  string
 
+	// Alias, if set, is what a report calls its one input, whose own path will not last.
+	Alias string
+
 	DebugFiles []string
 	Stdin      io.Reader
 	// Progress, if set, is told of each file that is done. Done equals total at the end of each pass over files.
@@ -41,40 +48,24 @@ type Driver struct {
 	// Sources, if set, is told of the source files that the inputs name. Reading is called again after it.
 	Sources collect.SourceVisitor
 	// Warn, if set, is given the objects of a run once their warnings are complete.
-	Warn func(*model.Report)
+	Warn func([]model.Object)
 
 	// types is by path.
 	types map[string]*collect.BTF
 }
 
-// Detail is how much is read of an object.
-type Detail int
-
-// Each detail includes those before it.
-const (
-	// Frames are enough for names, depths and verdicts.
-	Frames Detail = iota
-	// Slots and source positions take debug info.
-	Slots
-	// Trace is what is known of each instruction.
-	Trace
-)
-
-func (d *Driver) options(detail Detail, c configuration) collect.Options {
-	return collect.Options{
-		FramesOnly: detail == Frames, Trace: detail == Trace, Settings: c.settings, BTF: d.btfOf,
-		DebugFiles: d.DebugFiles, Stdin: d.Stdin, Progress: d.Progress, Sources: d.Sources,
+func (d *Driver) warn(objects []model.Object) {
+	if d.Warn != nil {
+		d.Warn(d.rename(objects))
 	}
 }
 
-func (d *Driver) warn(reports ...*model.Report) {
-	all := &model.Report{}
-	for _, report := range reports {
-		all.Objects = append(all.Objects, report.Objects...)
+// rename comes last, since globs match an object's own path.
+func (d *Driver) rename(objects []model.Object) []model.Object {
+	for i := range objects {
+		objects[i].Path = cmp.Or(d.Alias, objects[i].Path)
 	}
-	if d.Warn != nil {
-		d.Warn(all)
-	}
+	return objects
 }
 
 // unreadable returns an error that names each input that gave no object, or nil if there is none.
@@ -88,4 +79,15 @@ func unreadable(report *model.Report) error {
 
 func nothingRead(report *model.Report) bool {
 	return len(report.Objects) == 0 && len(report.Unreadable) > 0
+}
+
+// suggest adds near names to the error for a glob that matches nothing.
+func suggest(err error, report *model.Report) error {
+	if unmatched, ok := errors.AsType[*narrow.NoMatchError](err); ok {
+		return near.Suggest(err, unmatched.Glob, near.Programs(report.Objects))
+	}
+	if unmatched, ok := errors.AsType[*budget.NoObjectError](err); ok {
+		return near.Suggest(err, unmatched.Glob, near.Objects(report.Objects))
+	}
+	return err
 }

@@ -17,9 +17,9 @@ import (
 var fixtures = []string{"../../../testdata/diff/old.o", "../../../testdata/waste.o"}
 
 // described says of each object whether its debug info was read.
-func described(report *model.Report) []bool {
+func described(objects []model.Object) []bool {
 	var all []bool
-	for _, object := range report.Objects {
+	for _, object := range objects {
 		all = append(all, slices.ContainsFunc(object.Functions, func(f model.Function) bool { return f.Line > 0 }))
 	}
 	return all
@@ -27,7 +27,7 @@ func described(report *model.Report) []bool {
 
 func TestCheckDescribesOnlyWhatItExplains(t *testing.T) {
 	var got []bool
-	d := Driver{Warn: func(report *model.Report) { got = described(report) }}
+	d := Driver{Warn: func(objects []model.Object) { got = described(objects) }}
 	result, err := d.Check(fixtures, Gate{})
 	if err != nil || result.Passed || !slices.Equal(got, []bool{false, true}) {
 		t.Errorf("described %v; error %v", got, err)
@@ -60,7 +60,7 @@ func TestAShortReportDescribesOnlyWhatIsInFocus(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The first of equal variants stands for all.
-	if got := described(report); !got[0] || slices.Contains(got[1:], true) {
+	if got := described(report.Objects); !got[0] || slices.Contains(got[1:], true) {
 		t.Errorf("described %v", got)
 	}
 }

@@ -2,9 +2,9 @@ package driver
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/narrow"
 	"github.com/bpfstack/bpfstack/model/verifier"
@@ -44,42 +44,38 @@ func (d *Driver) judge(reports ...*model.Report) (verifier.Kernel, error) {
 			return usual.For(&first.Objects[max(at, 0)])
 		})
 	}
-	for _, report := range reports {
-		d.Project.Waivers.Mark(report, d.Folder)
-	}
 	return usual, nil
 }
 
-// Judged is a report with the kernel whose rules were applied to it.
-type Judged struct {
-	Report *model.Report
-	Kernel verifier.Kernel
-	path   string
-}
-
-// Load reads and judges one path, for a command that has no use for a part of it.
-func (d *Driver) Load(path string, detail Detail) (*Judged, error) {
-	c, err := d.configuration()
+// Load reads one path in as much detail as the options say, and judges it, for a command that has no use for a part
+// of it. It also returns the kernel whose rules were applied.
+func (d *Driver) Load(path string, options collect.Options) (*model.Report, verifier.Kernel, error) {
+	inputs, c, err := d.open([]string{path}, options)
 	if err != nil {
-		return nil, err
-	}
-	inputs, err := d.load([]string{path}, d.options(detail, c), c)
-	if err != nil {
-		return nil, err
+		return nil, verifier.Kernel{}, err
 	}
 	report := inputs.Report
-	d.warn(report)
-	if err := errors.Join(unreadable(report), d.verifyConstants(c, false, report)); err != nil {
-		return nil, err
+	d.warn(report.Objects)
+	if err := errors.Join(unreadable(report), d.verifyConstants(c, false, report.Objects)); err != nil {
+		return nil, verifier.Kernel{}, err
 	}
 	kernel, err := d.judge(report)
-	return &Judged{report, kernel, path}, err
+	return report, kernel, err
 }
 
-// Only returns the report's one object.
-func (j *Judged) Only() (*model.Object, error) {
-	if count := len(j.Report.Objects); count != 1 {
-		return nil, fmt.Errorf("%s holds %d objects, and this command is for one: use 'bpfstack report'", j.path, count)
+// judgeOnEach gives the object's programs their OnKernels, if there are several, and changes nothing else.
+func (d *Driver) judgeOnEach(object *model.Object, kernels []verifier.Kernel) {
+	if len(kernels) < 2 {
+		return
 	}
-	return &j.Report.Objects[0], nil
+	for _, kernel := range kernels {
+		trial := *object
+		trial.Functions, trial.Programs = slices.Clone(object.Functions), slices.Clone(object.Programs)
+		verifier.JudgeObject(&trial, kernel)
+		d.Project.Waivers.Mark(&model.Report{Objects: []model.Object{trial}}, d.Folder)
+		for i := range object.Programs {
+			on := model.OnKernel{Kernel: kernel.Label(), Program: &trial.Programs[i]}
+			object.Programs[i].OnKernels = append(object.Programs[i].OnKernels, on)
+		}
+	}
 }

@@ -1,15 +1,27 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/declare"
 )
 
-// load reads the paths in as much detail as the options say. Objects that have only frames can be described later.
+// open loads the paths for a command other than a check, which has one configuration.
+func (d *Driver) open(paths []string, options collect.Options) (*collect.Inputs, configuration, error) {
+	chosen, err := d.configurations(nil)
+	if err != nil {
+		return nil, configuration{}, err
+	}
+	inputs, err := d.load(paths, options, chosen[0])
+	return inputs, chosen[0], err
+}
+
+// load reads the paths in as much detail as the options say, and fills in the rest of those.
+// Objects that have only frames can be described later.
 func (d *Driver) load(paths []string, options collect.Options, c configuration) (*collect.Inputs, error) {
 	if err := d.reading(slices.Concat(paths, d.DebugFiles)); err != nil {
 		return nil, err
@@ -17,16 +29,10 @@ func (d *Driver) load(paths []string, options collect.Options, c configuration) 
 	if err := d.readBTF(); err != nil {
 		return nil, err
 	}
+	options.Settings, options.BTF, options.DebugFiles = c.settings, d.btfOf, d.DebugFiles
+	options.Stdin, options.Progress, options.Sources = d.Stdin, d.Progress, d.Sources
 	inputs := collect.Open(paths, options)
 	return inputs, d.admit(inputs.Report, c)
-}
-
-func isOneFile(paths []string) bool {
-	if len(paths) != 1 {
-		return false
-	}
-	info, err := os.Stat(paths[0])
-	return err != nil || !info.IsDir()
 }
 
 // admit completes a report that has just been read.
@@ -39,9 +45,9 @@ func (d *Driver) admit(report *model.Report, c configuration) error {
 			found = append(found, object.Path)
 		}
 	}
-	noteDefinitions(report.Objects)
-	for _, input := range report.Unreadable {
-		found = append(found, input.Path)
+	declare.NoteDefinitions(report.Objects)
+	for i, input := range report.Unreadable {
+		found, report.Unreadable[i].Path = append(found, input.Path), cmp.Or(d.Alias, input.Path)
 	}
 	return errors.Join(d.reading(found), c.refuseSaved(report), d.refuseOtherBTF(report), d.refuseMisfit(c, report))
 }
@@ -69,7 +75,7 @@ func (d *Driver) verify(paths []string, report *model.Report, c configuration) e
 		return nil // They may have what is missing, and are an error themselves.
 	}
 	whole := d.isWhole(paths, report)
-	if err := d.verifyConstants(c, whole, report); err != nil || !whole {
+	if err := d.verifyConstants(c, whole, report.Objects); err != nil || !whole {
 		return err
 	}
 	return d.Project.Verify(report.Objects, d.Folder)

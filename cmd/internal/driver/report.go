@@ -2,6 +2,7 @@ package driver
 
 import (
 	"errors"
+	"os"
 
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
@@ -25,11 +26,7 @@ type View struct {
 // Report takes the paths through every step. If only some inputs could be read, it returns both their report and
 // an error that names the others.
 func (d *Driver) Report(paths []string, view View) (*model.Report, error) {
-	c, err := d.configuration()
-	if err != nil {
-		return nil, err
-	}
-	inputs, err := d.load(paths, d.options(view.detailFor(paths), c), c)
+	inputs, c, err := d.open(paths, collect.Options{FramesOnly: !view.describesAll(paths)})
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +34,7 @@ func (d *Driver) Report(paths []string, view View) (*model.Report, error) {
 	if nothingRead(report) {
 		return nil, unreadable(report)
 	}
-	defer d.warn(report)
+	defer d.warn(report.Objects)
 	if err := d.verify(paths, report, c); err != nil {
 		return nil, err
 	}
@@ -47,7 +44,7 @@ func (d *Driver) Report(paths []string, view View) (*model.Report, error) {
 	}
 	chosen, err := narrow.Choose(report, view.Choice)
 	if err != nil {
-		return nil, errors.Join(suggestPrograms(err, report), unreadable(report))
+		return nil, errors.Join(suggest(err, report), unreadable(report))
 	}
 	described := focus.Of(report, chosen, !view.Short).Objects
 	d.addWaivable(described, report)
@@ -65,15 +62,18 @@ func (d *Driver) Report(paths []string, view View) (*model.Report, error) {
 			d.judgeOnEach(object, kernelsOf(d.targetOf(object), kernel.For(object)))
 		}
 	}
+	d.rename(narrowed.Objects)
 	return narrowed, unreadable(report)
 }
 
-// detailFor is Slots where every object is likely to be described, so that no file is opened twice.
-func (v View) detailFor(paths []string) Detail {
-	if !v.Short && len(v.Choice.Globs) == 0 && v.Choice.Top == 0 || isOneFile(paths) {
-		return Slots
+// describesAll reports whether every object is likely to be described, so that no file need be opened twice.
+func (v View) describesAll(paths []string) bool {
+	if len(paths) == 1 {
+		if info, err := os.Stat(paths[0]); err != nil || !info.IsDir() {
+			return true
+		}
 	}
-	return Frames
+	return !v.Short && len(v.Choice.Globs) == 0 && v.Choice.Top == 0
 }
 
 // StackMaps is [Driver.Report] for native code, which has no programs to judge or advise.
@@ -85,7 +85,7 @@ func (d *Driver) StackMaps(paths []string, choice narrow.Choice) (*model.Report,
 	if err := d.admit(report, configuration{}); err != nil {
 		return nil, err
 	}
-	d.warn(report)
+	d.warn(report.Objects)
 	if len(report.Objects) == 0 {
 		return nil, unreadable(report)
 	}

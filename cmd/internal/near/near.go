@@ -1,4 +1,4 @@
-// Package near finds the names that someone may have meant.
+// Package near lists the names that someone may mean, and finds those that are near a wrong one.
 package near
 
 import (

@@ -8,8 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
+	"github.com/bpfstack/bpfstack/model/declare"
 	"github.com/bpfstack/bpfstack/model/draft"
 	"github.com/bpfstack/bpfstack/model/phrase"
 	"github.com/bpfstack/bpfstack/model/verifier"
@@ -34,9 +36,9 @@ const placeholderDepth = 64
 
 // WithPlaceholders gives every extern of the report the depth that a draft does, and returns the report.
 func WithPlaceholders(report *model.Report) *model.Report {
-	file := &File{externs: []extern{{word{text: "*"}, placeholderDepth}}}
+	all := declare.Declarations{Externs: []declare.Extern{{Glob: word{Text: "*"}, Depth: placeholderDepth}}}
 	for i := range report.Objects {
-		file.Declare(&report.Objects[i], true)
+		all.Declare(&report.Objects[i], true)
 	}
 	return report
 }
@@ -61,9 +63,6 @@ func (d *Draft) Outlook(most int) []string {
 	}
 	return append(sentences, "The oldest released kernel that would pass is Linux "+d.Passing+".")
 }
-
-// externNames returns the names of the undefined functions.
-func externNames(objects []model.Object) []string { return labels(takeInventory(objects).externs) }
 
 // plainText is what YAML takes for text, and for nothing else, without quotes.
 var plainText = regexp.MustCompile(`^[A-Za-z_][\w./-]*$`)
@@ -96,31 +95,20 @@ func (p *page) todo(text string) {
 	p.comment("TODO: " + text)
 }
 
-// section starts a part of the file with its comments. Those that are empty are left out.
+// section starts a part of the file with its comments.
 func (p *page) section(comments ...string) {
 	p.line("")
 	for _, text := range comments {
-		if text != "" {
-			p.comment(text)
-		}
+		p.comment(text)
 	}
 }
 
 func flowList[T fmt.Stringer](values []T) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = quote(value.String())
-	}
-	return "[" + strings.Join(texts, ", ") + "]"
+	return "[" + strings.Join(near.Names(values, func(value T) string { return quote(value.String()) }), ", ") + "]"
 }
 
-// String returns the text of the file.
-func (d *Draft) String() string { return d.write().String() }
-
-// Assumptions returns the comments that the file marks TODO.
-func (d *Draft) Assumptions() []string { return d.write().assumptions }
-
-func (d *Draft) write() *page {
+// Text returns that of the file, and the comments that it marks TODO.
+func (d *Draft) Text() (text string, assumptions []string) {
 	p := &page{}
 	p.comment(`The gate that "bpfstack check" applies in this folder and below. A flag replaces the same setting.`)
 
@@ -137,7 +125,7 @@ func (d *Draft) write() *page {
 		p.line("targets:")
 	}
 	for _, entry := range d.Named.targets {
-		p.line("  - {object: %s, arch: %s}", quote(entry.glob.text), entry.Arches[0])
+		p.line("  - {object: %s, arch: %s}", quote(entry.glob.Text), entry.Arches[0])
 	}
 
 	p.section("Bytes, or a percentage of the kernel's limit. The last entry that matches and has the key applies.",
@@ -153,7 +141,7 @@ func (d *Draft) write() *page {
 
 	d.writeConstants(p)
 	d.writeArrays(p)
-	if externs := externNames(d.Report.Objects); len(externs) > 0 {
+	if externs := labels(takeInventory(d.Report.Objects).externs); len(externs) > 0 {
 		p.section("The depth in bytes of functions that are supplied at load time. A name may be a glob.")
 		p.todo("the depths of externs are placeholders, since no object tells them. Put in the true ones.")
 		p.line("externs:")
@@ -161,7 +149,7 @@ func (d *Draft) write() *page {
 			p.line("  %s: %d", quote(name), placeholderDepth)
 		}
 	}
-	return p
+	return p.String(), p.assumptions
 }
 
 // mostConstants keeps a large table in .rodata from filling the file.
@@ -177,14 +165,11 @@ func (d *Draft) writeConstants(p *page) {
 	if len(initial) == 0 {
 		return
 	}
-	const introduction = "Values of load-time constants. Each configuration is checked; " +
-		"a constant that it leaves out may have any value."
+	p.section("Values of load-time constants. Each configuration is checked; " +
+		"a constant that it leaves out may have any value.")
 	switched := "# "
-	if len(d.Own) == 0 {
-		p.section(introduction)
-	} else {
+	if len(d.Own) > 0 {
 		switched = ""
-		p.section(introduction)
 		p.todo("other values of the constants are rejected. Add each configuration you load.")
 	}
 	p.line("%sconfigurations:\n%[1]s  %s:", switched, ownConfiguration)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
@@ -20,3 +21,15 @@ func ParseKernel(text string) (verifier.Kernel, error) {
 	}
 	return verifier.ParseKernel(text)
 }
+
+// ParseArch is [verifier.ParseArch] with near names in its error.
+func ParseArch(text string) (verifier.Arch, error) {
+	arch, err := verifier.ParseArch(text)
+	if err != nil {
+		err = near.Suggest(fmt.Errorf("%q is not a known architecture", text), text, ArchNames)
+	}
+	return arch, err
+}
+
+// ArchNames holds the name of each architecture.
+var ArchNames = near.Names(verifier.Arches(), verifier.Arch.String)

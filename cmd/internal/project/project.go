@@ -11,13 +11,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/cmd/internal/sourcefile"
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
+	"github.com/bpfstack/bpfstack/model/declare"
 	"github.com/bpfstack/bpfstack/model/waiver"
 )
 
@@ -28,6 +28,7 @@ const Name = ".bpfstack.yaml"
 type File struct {
 	Path string
 	Target
+	declare.Declarations
 	Max, Warn      []budget.Budget
 	Allowances     []budget.Allowance
 	Configurations []Configuration
@@ -36,17 +37,12 @@ type File struct {
 	inputs  []word
 	targets []objectTarget
 	scopes  []scope
-	arrays  []progArray
-	externs []extern
 	// waiverLines holds the line of each waiver.
 	waiverLines []int
 }
 
-// word is a value and its line.
-type word struct {
-	text string
-	line int
-}
+// word is a value and its line. It is empty where a value is absent or wrong.
+type word = declare.Word
 
 // scope holds the globs of a budget. Either may be empty.
 type scope struct{ object, program word }
@@ -57,22 +53,6 @@ type Configuration struct {
 	Set  []model.Setting
 	// Lines holds the line of each setting.
 	Lines []int
-}
-
-// progArray says what user space puts into the maps that match a glob.
-type progArray struct {
-	glob word
-	// anywhere holds globs for the programs that any index may hold, and at those for one index.
-	anywhere []word
-	at       map[uint32][]word
-	// lines holds the line of each index.
-	lines map[uint32]int
-}
-
-// extern gives a depth to the undefined functions that match a glob.
-type extern struct {
-	glob  word
-	depth model.Bytes
 }
 
 // At puts the file's name and a line in front of an error.
@@ -114,24 +94,29 @@ func (f *File) Inputs() ([]string, error) {
 	var paths []string
 	var failures []error
 	for _, input := range f.inputs {
-		found, err := f.expand(filepath.FromSlash(input.text))
+		found, err := f.expand(filepath.FromSlash(input.Text))
 		if err != nil {
-			failures = append(failures, f.At(input.line, err))
+			failures = append(failures, f.At(input.Line, err))
 		}
 		paths = append(paths, found...)
 	}
 	return paths, errors.Join(failures...)
 }
 
-func (f *File) expand(input string) ([]string, error) {
-	path, folder := input, filepath.Dir(f.Path)
-	if !filepath.IsAbs(input) {
-		path = filepath.Join(folder, input)
+// fromHere turns a path from the file's folder into one from the current folder.
+func (f *File) fromHere(path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
+	return filepath.Join(filepath.Dir(f.Path), path)
+}
+
+func (f *File) expand(input string) ([]string, error) {
+	path := f.fromHere(input)
 	if exists(path) {
 		return []string{path}, nil
 	}
-	found, err := collect.Glob(folder, input)
+	found, err := collect.Glob(filepath.Dir(f.Path), input)
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", input, err)
 	}
@@ -140,12 +125,7 @@ func (f *File) expand(input string) ([]string, error) {
 	}
 	absent := fmt.Errorf("no file or folder matches the input %q", input)
 	entries, _ := os.ReadDir(filepath.Dir(path)) // Without them there is only no suggestion.
-	var names []string
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
-		}
-	}
+	names := slices.DeleteFunc(near.Names(entries, fs.DirEntry.Name), func(name string) bool { return name[0] == '.' })
 	return nil, near.Suggest(absent, filepath.Base(path), names)
 }
 
@@ -175,9 +155,5 @@ func realPath(path string) string {
 
 // ConfigurationNames returns the names in the file's order.
 func (f *File) ConfigurationNames() []string {
-	names := make([]string, len(f.Configurations))
-	for i, configuration := range f.Configurations {
-		names[i] = configuration.Name
-	}
-	return names
+	return near.Names(f.Configurations, func(c Configuration) string { return c.Name })
 }

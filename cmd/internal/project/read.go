@@ -2,11 +2,11 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,10 +14,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
-	"github.com/bpfstack/bpfstack/model/verifier"
+	"github.com/bpfstack/bpfstack/model/declare"
 )
 
 const maxSize = 1 << 20
@@ -99,121 +98,61 @@ func (f *File) syntaxError(err error, text string) error {
 	return f.At(cause.Mark.Line, errors.New(message))
 }
 
-// sections holds the file's keys, in the order of the manual.
-var sections = []struct {
-	key  string
-	read func(*reader, *yaml.Node)
-}{
-	{"inputs", func(r *reader, node *yaml.Node) { r.file.inputs = r.words(node, "a path such as build") }},
-	{"kernels", func(r *reader, node *yaml.Node) { r.file.Kernels = r.kernels(node) }},
-	{"arch", func(r *reader, node *yaml.Node) { r.file.Arches = r.arches(node) }},
-	{"btf", func(r *reader, node *yaml.Node) { r.file.BTF = r.btf(node) }},
-	{"targets", (*reader).targets},
-	{"budgets", (*reader).budgets},
-	{"configurations", (*reader).configurations},
-	{"tail_calls", (*reader).tailCalls},
-	{"externs", (*reader).externs},
-	{"waivers", (*reader).waivers},
+// keys are those of the file, in the order of the manual.
+var keys = []string{
+	"inputs", "kernels", "arch", "btf", "targets", "budgets", "configurations", "tail_calls", "externs", "waivers",
 }
 
 func (r *reader) document(node *yaml.Node) {
-	var keys []string
-	for _, section := range sections {
-		keys = append(keys, section.key)
-	}
 	values := r.fields(node, "keys such as inputs and kernels", keys...)
-	for _, section := range sections {
-		if value := values[section.key]; value != nil {
-			section.read(r, value)
-		}
-	}
-}
-
-// ParseArch is [verifier.ParseArch] with near names in its error.
-func ParseArch(text string) (verifier.Arch, error) {
-	arch, err := verifier.ParseArch(text)
-	if err != nil {
-		return arch, near.Suggest(fmt.Errorf("%q is not a known architecture", text), text, ArchNames())
-	}
-	return arch, nil
-}
-
-// ArchNames returns the name of each architecture.
-func ArchNames() []string {
-	var names []string
-	for _, arch := range verifier.Arches() {
-		names = append(names, arch.String())
-	}
-	return names
+	r.file.inputs = r.words(values["inputs"], "a path such as build")
+	r.file.Target = r.target(values)
+	r.targets(values["targets"])
+	r.budgets(values["budgets"])
+	r.configurations(values["configurations"])
+	r.tailCalls(values["tail_calls"])
+	r.externs(values["externs"])
+	r.waivers(values["waivers"])
 }
 
 func (r *reader) budgets(list *yaml.Node) {
 	const example = "{warn: 75%, max: 90%}"
-	for _, item := range r.items(list, "a list of budgets, each like - "+example) {
+	for _, item := range r.content(list, yaml.SequenceNode, "a list of budgets, each like - "+example) {
 		failures := len(r.failures)
-		values := r.fields(item, "a budget such as "+example, "object", "program", "warn", "max",
-			"allow_unknown")
-		if len(r.failures) == failures && values["max"] == nil && values["warn"] == nil &&
-			values["allow_unknown"] == nil {
+		values := r.fields(item, "a budget such as "+example, "object", "program", "warn", "max", "allow_unknown")
+		if len(r.failures) == failures && cmp.Or(values["max"], values["warn"], values["allow_unknown"]) == nil {
 			r.fail(item.Line, errors.New("a budget needs max, warn or allow_unknown"))
 		}
-		s := scope{r.glob(values["object"]), r.glob(values["program"])}
-		r.file.scopes = append(r.file.scopes, s)
-		r.file.Warn = append(r.file.Warn, r.budget(s, values["warn"])...)
-		r.file.Max = append(r.file.Max, r.budget(s, values["max"])...)
-		r.allowance(s, values["allow_unknown"])
-	}
-}
+		object, program := r.glob(values["object"]), r.glob(values["program"])
+		r.file.scopes = append(r.file.scopes, scope{object, program})
 
-func (r *reader) allowance(s scope, node *yaml.Node) {
-	if node == nil {
-		return
-	}
-	if node.ShortTag() != "!!bool" {
-		r.want(node, "true or false")
-		return
-	}
-	r.file.Allowances = append(r.file.Allowances, budget.Allowance{
-		Object: s.object.text, Program: s.program.text, AllowUnknown: strings.EqualFold(node.Value, "true"),
-	})
-}
+		const amount = "bytes such as 448, or a percentage such as 90%"
+		parse := func(text string) (budget.Budget, error) { return budget.Listed(object.Text, program.Text, text) }
+		r.file.Warn = append(r.file.Warn, parsed(r, parse, r.word(values["warn"], amount))...)
+		r.file.Max = append(r.file.Max, parsed(r, parse, r.word(values["max"], amount))...)
 
-// glob returns an empty word for a node that is absent.
-func (r *reader) glob(node *yaml.Node) word {
-	if node == nil {
-		return word{}
+		switch node := values["allow_unknown"]; {
+		case node == nil:
+		case node.ShortTag() != "!!bool":
+			r.want(node, "true or false")
+		default:
+			r.file.Allowances = append(r.file.Allowances, budget.Allowance{
+				Object: object.Text, Program: program.Text, AllowUnknown: strings.EqualFold(node.Value, "true"),
+			})
+		}
 	}
-	glob, _ := r.word(node, "a name or a glob")
-	return glob
-}
-
-// budget returns none for a node that is absent.
-func (r *reader) budget(s scope, node *yaml.Node) []budget.Budget {
-	if node == nil {
-		return nil
-	}
-	amount, ok := r.word(node, "bytes such as 448, or a percentage such as 90%")
-	if !ok {
-		return nil
-	}
-	return parsed(r, []word{amount}, func(text string) (budget.Budget, error) {
-		return budget.Listed(s.object.text, s.program.text, text)
-	})
 }
 
 func (r *reader) configurations(node *yaml.Node) {
 	for _, named := range r.pairs(node, "configurations by name, such as full: {with_audit: 1}") {
-		configuration := Configuration{Name: named.key.text}
+		configuration := Configuration{Name: named.key.Text}
 		for _, constant := range r.pairs(named.value, "constants with values, such as {with_audit: 1}") {
-			value, ok := r.word(constant.value, "a number, true, false or an enumerator")
-			if !ok {
-				continue
-			}
+			value := r.word(constant.value, "a number, true, false or an enumerator")
 			if constant.value.ShortTag() == "!!bool" {
-				value.text = strings.ToLower(value.text)
+				value.Text = strings.ToLower(value.Text)
 			}
-			configuration.Set = append(configuration.Set, model.Setting{Name: constant.key.text, Value: value.text})
-			configuration.Lines = append(configuration.Lines, constant.key.line)
+			configuration.Set = append(configuration.Set, model.Setting{Name: constant.key.Text, Value: value.Text})
+			configuration.Lines = append(configuration.Lines, constant.key.Line)
 		}
 		r.file.Configurations = append(r.file.Configurations, configuration)
 	}
@@ -222,18 +161,18 @@ func (r *reader) configurations(node *yaml.Node) {
 func (r *reader) tailCalls(node *yaml.Node) {
 	const target = "a program's name or a glob"
 	for _, named := range r.pairs(node, "prog arrays by name, such as jumps: {0: parse}") {
-		array := progArray{glob: named.key, at: map[uint32][]word{}, lines: map[uint32]int{}}
+		array := declare.ProgArray{Glob: named.key, At: map[uint32][]word{}, Lines: map[uint32]int{}}
 		if named.value.Kind != yaml.MappingNode || len(named.value.Content) == 0 {
-			array.anywhere = r.words(named.value, target)
+			array.Anywhere = r.words(named.value, target)
 		} else {
 			for _, entry := range r.pairs(named.value, "indexes with programs") {
-				for _, index := range parsed(r, []word{entry.key}, parseIndex) {
-					array.at[index] = append(array.at[index], r.words(entry.value, target)...)
-					array.lines[index] = entry.key.line
+				for _, index := range parsed(r, parseIndex, entry.key) {
+					array.At[index] = append(array.At[index], r.words(entry.value, target)...)
+					array.Lines[index] = entry.key.Line
 				}
 			}
 		}
-		r.file.arrays = append(r.file.arrays, array)
+		r.file.Arrays = append(r.file.Arrays, array)
 	}
 }
 
@@ -254,21 +193,12 @@ const maxExternDepth = 1 << 16
 
 func (r *reader) externs(node *yaml.Node) {
 	for _, named := range r.pairs(node, `functions with depths, such as "generated_*": 64`) {
-		text, ok := r.word(named.value, "a number of bytes, such as 64")
-		if !ok {
-			continue
-		}
-		for _, depth := range parsed(r, []word{text}, budget.ParseBytes) {
+		text := r.word(named.value, "a number of bytes, such as 64")
+		for _, depth := range parsed(r, budget.ParseBytes, text) {
 			if depth > maxExternDepth {
-				r.fail(text.line, fmt.Errorf("a depth of %d bytes is more than any stack holds", depth))
+				r.fail(text.Line, fmt.Errorf("a depth of %d bytes is more than any stack holds", depth))
 			}
-			r.file.externs = append(r.file.externs, extern{named.key, depth})
+			r.file.Externs = append(r.file.Externs, declare.Extern{Glob: named.key, Depth: depth})
 		}
 	}
-}
-
-// matchesName reports whether the glob is, or matches, the name.
-func matchesName(glob, name string) bool {
-	matched, _ := path.Match(glob, name) // A malformed glob may still be a name.
-	return matched || glob == name
 }

@@ -152,14 +152,14 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 		t.Fatal(err)
 	}
 	example := manualExample(t)
-	for _, section := range sections {
-		if !strings.Contains(example, section.key+":") {
-			t.Errorf("the manual's example lacks %s", section.key)
+	for _, key := range keys {
+		if !strings.Contains(example, key+":") {
+			t.Errorf("the manual's example lacks %s", key)
 		}
 	}
 	for _, text := range []string{
 		example, "", "inputs: build\nkernels: 5.10\nbudgets:\nexterns:\nconfigurations: {any: }",
-		"arch: [" + strings.Join(ArchNames(), ", ") + "]", "tail_calls: {a: [p, q], b: {1: [p, q]}}",
+		"arch: [" + strings.Join(ArchNames, ", ") + "]", "tail_calls: {a: [p, q], b: {1: [p, q]}}",
 	} {
 		mustParse(t, text)
 		if err := schema.Validate(asJSON(t, text)); err != nil {

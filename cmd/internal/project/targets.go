@@ -16,13 +16,8 @@ import (
 type Target struct {
 	Kernels []verifier.Kernel
 	Arches  []verifier.Arch
-	BTF     BTFFile
-}
-
-// BTFFile is the path of a kernel's types from the current folder, with the line that names it, if one does.
-type BTFFile struct {
-	Path string
-	Line int
+	// BTF is the path of a kernel's types from the current folder, with the line that names it, if one does.
+	BTF word
 }
 
 // Or takes from the other target the parts that this one lacks.
@@ -33,7 +28,7 @@ func (t Target) Or(other Target) Target {
 	if len(t.Arches) == 0 {
 		t.Arches = other.Arches
 	}
-	if t.BTF.Path == "" {
+	if t.BTF.Text == "" {
 		t.BTF = other.BTF
 	}
 	return t
@@ -50,7 +45,7 @@ type objectTarget struct {
 func (f *File) TargetOf(object *model.Object, folder string) Target {
 	target := f.Target
 	for _, entry := range f.targets {
-		if narrow.MatchesObject(entry.glob.text, folder, object) {
+		if narrow.MatchesObject(entry.glob.Text, folder, object) {
 			target = entry.Or(target)
 		}
 	}
@@ -66,41 +61,26 @@ func (f *File) Targets() []Target {
 	return all
 }
 
-func (r *reader) kernels(node *yaml.Node) []verifier.Kernel {
-	return parsed(r, r.words(node, "a version such as 6.1"), ParseKernel)
-}
-
-func (r *reader) arches(node *yaml.Node) []verifier.Arch {
-	return parsed(r, r.words(node, "an architecture such as x86_64"), ParseArch)
-}
-
-func (r *reader) btf(node *yaml.Node) BTFFile {
-	name, ok := r.word(node, "a path such as btf/vmlinux-6.1")
-	path := filepath.FromSlash(name.text)
-	if ok && !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(r.file.Path), path)
+// target takes the keys that the file and an entry of its targets share.
+func (r *reader) target(values map[string]*yaml.Node) Target {
+	kernels := parsed(r, ParseKernel, r.words(values["kernels"], "a version such as 6.1")...)
+	arches := parsed(r, ParseArch, r.words(values["arch"], "an architecture such as x86_64")...)
+	btf := r.word(values["btf"], "a path such as btf/vmlinux-6.1")
+	if btf.Text != "" {
+		btf.Text = r.file.fromHere(filepath.FromSlash(btf.Text))
 	}
-	return BTFFile{path, name.line}
+	return Target{kernels, arches, btf}
 }
 
 func (r *reader) targets(list *yaml.Node) {
 	const example = `{object: "*_arm64_*.o", arch: arm64}`
-	for _, item := range r.items(list, "a list of targets, each like - "+example) {
+	for _, item := range r.content(list, yaml.SequenceNode, "a list of targets, each like - "+example) {
 		failures := len(r.failures)
 		values := r.fields(item, "a target such as "+example, "object", "kernels", "arch", "btf")
 		if len(r.failures) == failures && (values["object"] == nil || len(values) == 1) {
 			r.fail(item.Line, errors.New("a target needs object, and kernels, arch or btf"))
 		}
-		entry := objectTarget{glob: r.glob(values["object"])}
-		if node := values["kernels"]; node != nil {
-			entry.Kernels = r.kernels(node)
-		}
-		if node := values["arch"]; node != nil {
-			entry.Arches = r.arches(node)
-		}
-		if node := values["btf"]; node != nil {
-			entry.BTF = r.btf(node)
-		}
+		entry := objectTarget{r.glob(values["object"]), r.target(values)}
 		r.file.targets, r.file.scopes = append(r.file.targets, entry), append(r.file.scopes, scope{object: entry.glob})
 	}
 }
@@ -119,7 +99,7 @@ func DraftTargets(objects []model.Object) *File {
 		arch, _ := verifier.ParseArch(known.arch) // A test holds the names.
 		for _, ending := range []string{known.name + "_" + known.order, known.order + "_" + known.name} {
 			glob := "*_" + ending + ".o"
-			entry := objectTarget{word{text: glob}, Target{Arches: []verifier.Arch{arch}}}
+			entry := objectTarget{word{Text: glob}, Target{Arches: []verifier.Arch{arch}}}
 			if slices.ContainsFunc(objects, func(o model.Object) bool { return narrow.MatchesObject(glob, "", &o) }) {
 				file.targets = append(file.targets, entry)
 			}

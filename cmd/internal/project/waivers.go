@@ -15,7 +15,7 @@ import (
 
 func (r *reader) waivers(list *yaml.Node) {
 	const example = "{rule: uninitialized-read, variable: id, reason: it is always written}"
-	for _, item := range r.items(list, "a list of waivers, each like - "+example) {
+	for _, item := range r.content(list, yaml.SequenceNode, "a list of waivers, each like - "+example) {
 		failures := len(r.failures)
 		values := r.fields(item, "a waiver such as "+example,
 			"rule", "file", "function", "variable", "program", "object", "reason")
@@ -25,28 +25,25 @@ func (r *reader) waivers(list *yaml.Node) {
 			}
 			continue
 		}
-		reason, _ := r.word(values["reason"], "the reason why the caution is harmless")
+		reason := r.word(values["reason"], "the reason why the caution is harmless")
 		r.file.waiverLines = append(r.file.waiverLines, item.Line)
 		r.file.Waivers = append(r.file.Waivers, waiver.Waiver{
-			Rule: r.waivedRule(values["rule"]), Reason: strings.TrimSpace(reason.text),
-			File: r.glob(values["file"]).text, Function: r.glob(values["function"]).text,
-			Variable: r.glob(values["variable"]).text, Program: r.glob(values["program"]).text,
-			Object: r.glob(values["object"]).text,
+			Rule: r.waivedRule(values["rule"]), Reason: strings.TrimSpace(reason.Text),
+			File: r.glob(values["file"]).Text, Function: r.glob(values["function"]).Text,
+			Variable: r.glob(values["variable"]).Text, Program: r.glob(values["program"]).Text,
+			Object: r.glob(values["object"]).Text,
 		})
 	}
 }
 
 func (r *reader) waivedRule(node *yaml.Node) model.Rule {
-	rule, ok := r.word(node, "a rule such as uninitialized-read")
-	if ok && !slices.Contains(waiver.Rules, model.Rule(rule.text)) {
-		var names []string
-		for _, known := range waiver.Rules {
-			names = append(names, string(known))
-		}
-		r.fail(rule.line, near.Suggest(fmt.Errorf("%q is no rule whose cautions can be waived", rule.text),
-			rule.text, names))
+	rule := r.word(node, "a rule such as uninitialized-read")
+	known := near.Names(waiver.Rules, func(rule model.Rule) string { return string(rule) })
+	if rule.Text != "" && !slices.Contains(known, rule.Text) {
+		err := fmt.Errorf("%q is no rule whose cautions can be waived", rule.Text)
+		r.fail(rule.Line, near.Suggest(err, rule.Text, known))
 	}
-	return model.Rule(rule.text)
+	return model.Rule(rule.Text)
 }
 
 // RefuseWaivers returns an error for each of the waivers that match nothing, which are given by index.

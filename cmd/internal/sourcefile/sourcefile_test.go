@@ -76,8 +76,12 @@ func TestOnlyQuotesVouchForAFileOutside(t *testing.T) {
 			t.Errorf("%s: want it read only as in %+v", recorded, want)
 		}
 	}
+	repository, err := NewRepository(".")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for file, want := range map[string]bool{"alias.c": true, "link.c": false, "../root/other.c": false, "": false} {
-		if got := ReadBelow(".", file) != nil; got != want {
+		if got := repository.Read(file) != nil; got != want {
 			t.Errorf("%q is read below the checkout: %t", file, got)
 		}
 	}

@@ -43,12 +43,10 @@ type listedCall struct {
 }
 
 // Collection writes the frame of every function, largest first.
-func (l Listing) Collection(w io.Writer, report *model.Report) error {
+func (l Listing) Collection(w io.Writer, object *model.Object) error {
 	functions := []listedFunction{}
-	for _, object := range report.Objects {
-		for _, f := range object.Functions {
-			functions = append(functions, listedFunction{f.Label(), f.LeastFrame(), f.Unbounded()})
-		}
+	for _, f := range object.Functions {
+		functions = append(functions, listedFunction{f.Label(), f.LeastFrame(), f.Unbounded()})
 	}
 	slices.SortStableFunc(functions, func(a, b listedFunction) int {
 		return cmp.Or(cmp.Compare(b.StackUsage, a.StackUsage), cmp.Compare(a.Name, b.Name))

@@ -6,15 +6,6 @@ import (
 	"slices"
 )
 
-// ReadBelow returns the contents of a source file by its path from a root, or nil if it leads anywhere else.
-func ReadBelow(root, file string) []byte {
-	resolved, err := RealPath(filepath.Join(root, file))
-	if err != nil || !filepath.IsLocal(file) || !isBelow(resolved, root) {
-		return nil
-	}
-	return read(resolved)
-}
-
 // RealPath returns an absolute path that is free of links.
 func RealPath(path string) (string, error) {
 	absolute, err := filepath.Abs(path)
@@ -24,15 +15,20 @@ func RealPath(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
+// pathFrom returns the way from a folder down to a path, with slashes, or "" if it is not below. Both are real paths.
+func pathFrom(folder, path string) string {
+	relative, err := filepath.Rel(folder, path)
+	if err != nil || !filepath.IsLocal(relative) {
+		return ""
+	}
+	return filepath.ToSlash(relative)
+}
+
 // isBelow reports whether one of the folders holds a real path.
 func isBelow(resolved string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool {
 		top, err := RealPath(folder)
-		if folder == "" || err != nil {
-			return false
-		}
-		relative, err := filepath.Rel(top, resolved)
-		return err == nil && filepath.IsLocal(relative)
+		return folder != "" && err == nil && pathFrom(top, resolved) != ""
 	})
 }
 

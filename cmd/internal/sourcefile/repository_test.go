@@ -1,4 +1,4 @@
-package main
+package sourcefile
 
 import (
 	"os"
@@ -20,7 +20,7 @@ func TestLocateFindsSourcesInTheCheckout(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Join(root, "tools"))
-	locate, err := newLocator("")
+	repository, err := NewRepository(Checkout())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func TestLocateFindsSourcesInTheCheckout(t *testing.T) {
 		"lib":                                      "",
 		"":                                         "",
 	} {
-		if got := locate("../bpf/out/main.o", file); got != want {
+		if got := repository.Locate("../bpf/out/main.o", file); got != want {
 			t.Errorf("%q is at %q, want %q", file, got, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package driver
+package declare
 
 import (
 	"slices"
@@ -7,9 +7,9 @@ import (
 	"github.com/bpfstack/bpfstack/model/wording"
 )
 
-// noteDefinitions finds the functions that one object calls and another defines, as the units of a linked object do.
+// NoteDefinitions finds the functions that one object calls and another defines, as the units of a linked object do.
 // The frame stays unknown: only the linker decides which definition is called.
-func noteDefinitions(objects []model.Object) {
+func NoteDefinitions(objects []model.Object) {
 	definers := map[string]string{}
 	for i := range slices.Backward(objects) {
 		for j := range objects[i].Functions {
