@@ -7,18 +7,13 @@ import (
 
 // Before there were dialects, a report knew three eras. Their fields are still written, and are read only here.
 var (
-	older  = since("4.19") &^ since("6.12.100")
-	newer  = since("6.12.100") &^ latest
-	latest = since("6.16")
+	older  = dialect.All &^ dialect.Since("6.12.100")
+	newer  = dialect.Since("6.12.100") &^ latest
+	latest = dialect.Since("6.16")
 )
 
-func since(release string) dialect.Set {
-	first, _ := dialect.Named(release)
-	return dialect.All &^ (dialect.Only(first) - 1)
-}
-
-// upgrade says in dialects what an object says only in eras.
-func upgrade(object *model.Object) {
+// fromEras says in dialects what an object says only in eras.
+func fromEras(object *model.Object) {
 	eachFrame(object, func(narrowed *model.Narrowings, bytes *model.Bytes) {
 		if len(*narrowed) == 0 && *bytes > 0 {
 			*narrowed = model.Narrowings{{Kernels: newer | latest, Bytes: *bytes}}
@@ -57,7 +52,7 @@ func Summarize(object *model.Object) {
 			}
 			return ""
 		}
-		f.Older, f.Newer, f.Latest = in(older&since("6.1.170")), in(newer), in(latest)
+		f.Older, f.Newer, f.Latest = in(older&dialect.Since("6.1.170")), in(newer), in(latest)
 	})
 }
 

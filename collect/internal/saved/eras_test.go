@@ -29,7 +29,7 @@ func TestErasKeepTheirVerdicts(t *testing.T) {
 		violations, cautions int
 	}{"5.10": {576, 1, 1}, "6.1": {576, 1, 1}, "6.9": {560, 1, 1}, "6.12": {496, 1, 1}, "7.0": {496, 0, 2}} {
 		report := model.Report{Objects: []model.Object{inEras()}}
-		upgrade(&report.Objects[0])
+		fromEras(&report.Objects[0])
 		kernel, err := verifier.ParseKernel(release)
 		if err != nil {
 			t.Fatal(err)
@@ -44,8 +44,8 @@ func TestErasKeepTheirVerdicts(t *testing.T) {
 
 func TestSummarizeUndoesUpgrade(t *testing.T) {
 	object, want := inEras(), inEras()
-	upgrade(&object)
-	upgrade(&want)
+	fromEras(&object)
+	fromEras(&want)
 	eachFrame(&object, func(_ *model.Narrowings, bytes *model.Bytes) { *bytes = 0 })
 	eachFault(&object, func(f *model.Fault) { f.Older, f.Newer, f.Latest = "", "", "" })
 	Summarize(&object)

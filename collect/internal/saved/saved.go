@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
-	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -60,34 +58,28 @@ func Read(source *io.SectionReader) (*model.Report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("damaged saved report: %w", err)
 	}
-	fillLists(reflect.ValueOf(&report).Elem())
 	for i := range report.Objects {
-		dateAnalysis(&report.Objects[i])
-		addMargins(&report.Objects[i])
-		wording.Recognize(&report.Objects[i])
 		upgrade(&report.Objects[i])
 	}
 	return &report, nil
 }
 
-// dateAnalysis tells apart the two releases that saved no number: only the second gave each program a margin.
-func dateAnalysis(object *model.Object) {
-	switch {
-	case object.Analysis != 0 || len(object.Programs) == 0:
-	case object.Programs[0].MarginRule == "":
-		object.Analysis = model.AnalysisWithDeadCode
-	default:
+// upgrade gives an object what JSON does not hold, and what earlier releases did not save.
+func upgrade(object *model.Object) {
+	// Of the two releases that saved no number of their analysis, only the second gave each program a margin.
+	if object.Analysis == 0 && len(object.Programs) > 0 {
 		object.Analysis = model.AnalysisUnrecorded
+		if object.Programs[0].MarginRule == "" {
+			object.Analysis = model.AnalysisWithDeadCode
+		}
 	}
-}
-
-// addMargins takes the headroom for the margin, which the first release did not save.
-func addMargins(object *model.Object) {
 	for i := range object.Programs {
 		if program := &object.Programs[i]; program.MarginRule == "" {
 			program.Margin = program.Headroom
 		}
 	}
+	wording.Recognize(object)
+	fromEras(object)
 }
 
 // listsFunctions tells a report from the JSON of other commands, which would pass for an empty one.
@@ -128,32 +120,5 @@ func lastLine(text io.Reader) int {
 		if err != nil {
 			return line
 		}
-	}
-}
-
-// fillLists makes every missing list an empty one, so that none is written back as null.
-// An optional list stays nil, as a collector leaves it.
-func fillLists(value reflect.Value) {
-	switch value.Kind() {
-	case reflect.Struct:
-		for i := range value.NumField() {
-			field := value.Field(i)
-			if !field.IsZero() || !strings.Contains(string(value.Type().Field(i).Tag), ",omit") {
-				fillLists(field)
-			}
-		}
-	case reflect.Pointer:
-		fillLists(value.Elem())
-	case reflect.Slice:
-		if value.IsNil() {
-			value.Set(reflect.MakeSlice(value.Type(), 0, 0))
-		}
-		if value.Type() == reflect.TypeFor[[]model.TailTarget]() {
-			return // Targets hold no lists, and very many sites may share them.
-		}
-		for i := range value.Len() {
-			fillLists(value.Index(i))
-		}
-	default:
 	}
 }

@@ -56,19 +56,6 @@ func TestWindowsShellsChangeNothing(t *testing.T) {
 	}
 }
 
-func TestMissingListsAreEmpty(t *testing.T) {
-	report, err := read(small)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if text, err := json.Marshal(report); err != nil || bytes.Contains(text, []byte("null")) {
-		t.Errorf("%s, %v", text, err)
-	}
-	if maps := report.Objects[0].Layouts[0].Maps; maps != nil {
-		t.Errorf("an optional list is %#v, want nil", maps)
-	}
-}
-
 func TestEditsAreRefusedByName(t *testing.T) {
 	for _, c := range []struct{ old, edit, cause string }{
 		{`"schema": 1`, `"schema": 2`, "has schema 2, but this bpfstack reads schema 1"},
