@@ -28,13 +28,18 @@ const (
 
 // String words the purpose as a name, such as "the value for map flows". It is empty for none.
 func (p Purpose) String() string {
-	switch p.Role {
-	case "":
+	if p.Role == "" {
 		return ""
-	case PurposeArgument:
-		return fmt.Sprintf("the argument %s for %s", p.Parameter, p.Of)
 	}
-	return fmt.Sprintf("the %s for map %s", p.Role, p.Of)
+	return "the " + p.Noun()
+}
+
+// Noun is that name without its article.
+func (p Purpose) Noun() string {
+	if p.Role == PurposeArgument {
+		return fmt.Sprintf("argument %s for %s", p.Parameter, p.Of)
+	}
+	return fmt.Sprintf("%s for map %s", p.Role, p.Of)
 }
 
 // Title returns what a sentence calls the occupant: its name, or else its purpose, or "".

@@ -131,7 +131,12 @@ func (v *validator) function(f *Function) {
 		v.tailCall(&f.TailCalls[i])
 	}
 	v.slots(f)
-	v.source(f)
+	for _, file := range f.Source {
+		for _, line := range file.Lines {
+			v.size("a line's live bytes", line.Live)
+			inRange(v, "a line's instruction", line.Instruction, 0, f.Instructions)
+		}
+	}
 	if f.Peak != nil {
 		v.size("peak", f.Peak.Bytes)
 		v.instruction(f.Peak.Instruction)
@@ -181,6 +186,18 @@ func (v *validator) occupant(o *Occupant, instructions InstructionIndex) {
 		inRange(v, "the end of a live interval", live.End(), live.Start(), instructions)
 		free = live.End()
 	}
+	oneOf(v, "size bound", o.SizeBound, "", AtLeast, AtMost)
+	if o.Spill != nil {
+		v.spill(o.Spill)
+	}
+}
+
+func (v *validator) spill(s *Spill) {
+	oneOf(v, "kind of value", s.Holds, ValueVariable, ValueMember, ValueAddress, ValueField, ValueResult,
+		ValueConstant, ValueArgument, ValueComputed, ValueUnknown)
+	v.size("the size of a spill's root", s.Root.Size)
+	inRange(v, "loaded", s.Loaded, 0, RegisterSize)
+	inRange(v, "a spill's calls", s.Calls, len(s.Across), maxInstructions)
 }
 
 func (v *validator) program(p *Program) {

@@ -115,7 +115,4 @@ func (p *Policy) choose(all []*candidate) ([]*candidate, error) {
 	return slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return !p.wants(c) }), nil
 }
 
-func (p *Policy) wants(c *candidate) bool {
-	return len(p.Programs) == 0 ||
-		slices.ContainsFunc(p.Programs, func(glob string) bool { return narrow.Matches(glob, c.function()) })
-}
+func (p *Policy) wants(c *candidate) bool { return narrow.Wants(p.Programs, c.function()) }

@@ -22,8 +22,9 @@ func (p *Policy) assess(c *candidate, in Case) Program {
 		program.tighten(RuleMax, *program.Max-program.Depth)
 	}
 	program.Findings = p.findings(&program, c)
-	for _, finding := range program.Findings {
-		if program.Status != Fail && finding.Status != Pass {
+	for i, finding := range program.Findings {
+		c.word(&program.Findings[i])
+		if GravestFirst(finding.Status, program.Status) < 0 {
 			program.Status = finding.Status
 		}
 		// Every unchanged program has the same room to grow, so that rule binds only where it is broken.
@@ -43,10 +44,8 @@ func (p *Program) tighten(rule model.Rule, margin model.Bytes) {
 // findings yields those of the check's own rules without words.
 func (p *Policy) findings(program *Program, c *candidate) []Finding {
 	judged, findings := c.program(), []Finding{}
-	recursive := false
 	for _, violation := range judged.Violations {
 		findings = append(findings, findingOf(violation, Fail))
-		recursive = recursive || violation.Rule == model.RuleRecursion
 	}
 	depth := judged.Depth
 	add := func(f Finding) {
@@ -62,7 +61,8 @@ func (p *Policy) findings(program *Program, c *candidate) []Finding {
 	if program.growth != nil {
 		add(*program.growth)
 	}
-	if program.Unbounded && !recursive {
+	isRecursion := func(f Finding) bool { return f.Rule == model.RuleRecursion }
+	if program.Unbounded && !slices.ContainsFunc(findings, isRecursion) {
 		add(Finding{Rule: RuleUnknown, Status: failIf(!p.allowsUnknown(c))})
 	}
 	for i := range judged.Cautions {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
-	"github.com/bpfstack/bpfstack/model/advice"
 	"github.com/bpfstack/bpfstack/model/diff"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
@@ -26,8 +25,8 @@ type Gate struct {
 	policy Policy
 	// kernels holds those of any object.
 	kernels []verifier.Kernel
-	// rows has the place in the result of each chosen program, in each build, on each of its kernels.
-	rows map[[3]int]int
+	// entries has one for each of the result's programs.
+	entries []entry
 	// chosen holds the same programs for each build.
 	chosen [][]*candidate
 	// skipped holds the others, and skippedVerdicts the gravest that each has had so far.
@@ -38,6 +37,13 @@ type Gate struct {
 	vanished map[Vanished]bool
 	// matched has an entry for each waiver.
 	matched []bool
+}
+
+// entry is a chosen program of one build, on one of its kernels.
+type entry struct {
+	*candidate
+	build  int
+	kernel verifier.Kernel
 }
 
 // Assess applies a policy to at least one build, and all must have the same programs. It needs only frames, and
@@ -63,8 +69,8 @@ func Assess(policy Policy, builds ...Build) (*Gate, error) {
 	}
 	g.layOut()
 	for b, build := range builds {
-		for k := range g.kernels {
-			g.assess(build, b, k)
+		for _, kernel := range g.kernels {
+			g.assess(build, b, kernel)
 		}
 	}
 	g.countUnchecked(&saved)
@@ -112,17 +118,16 @@ func (g *Gate) layOut() {
 	g.kernels = slices.DeleteFunc(distinctKernels(slices.Concat(g.policy.Kernels, used)), func(k verifier.Kernel) bool {
 		return !slices.Contains(used, k)
 	})
-	g.rows = map[[3]int]int{}
-	for i, c := range g.chosen[0] {
-		for b := range g.chosen {
-			for k, kernel := range g.kernels {
-				if slices.Contains(c.kernels, kernel) {
-					g.rows[[3]int{i, b, k}] = len(g.rows)
+	for i := range g.chosen[0] {
+		for b, chosen := range g.chosen {
+			for _, kernel := range g.kernels {
+				if slices.Contains(chosen[i].kernels, kernel) {
+					g.entries = append(g.entries, entry{chosen[i], b, kernel})
 				}
 			}
 		}
 	}
-	g.Result.Programs = make([]Program, len(g.rows))
+	g.Result.Programs = make([]Program, len(g.entries))
 }
 
 // countUnchecked says what the result does not vouch for. It is given the report as it was before it was judged.
@@ -141,31 +146,27 @@ func (g *Gate) countUnchecked(saved *model.Report) {
 	}
 }
 
-func (g *Gate) assess(build Build, b, k int) {
-	verifier.Judge(build.Report, g.kernels[k])
+func (g *Gate) assess(build Build, b int, kernel verifier.Kernel) {
+	verifier.Judge(build.Report, kernel)
 	if build.Baseline != nil {
-		verifier.Judge(build.Baseline, g.kernels[k])
+		verifier.Judge(build.Baseline, kernel)
 	}
-	in := CaseOf(build.Report, build.Configuration)
-	if slices.ContainsFunc(g.chosen[b], func(c *candidate) bool { return slices.Contains(c.kernels, g.kernels[k]) }) {
-		g.Result.Cases = append(g.Result.Cases, in)
-		if !slices.Contains(g.Result.Kernels, in.Kernel) {
-			g.Result.Kernels = append(g.Result.Kernels, in.Kernel)
-		}
-	}
-	for i, c := range g.chosen[b] {
-		row := g.row(i, b, k)
-		if row == nil {
+	r, in := g.Result, CaseOf(build.Report, build.Configuration)
+	for i, e := range g.entries {
+		if e.build != b || e.kernel != kernel {
 			continue
 		}
-		*row = g.policy.assess(c, in)
-		for j := range row.Findings {
-			c.word(&row.Findings[j])
+		if !slices.Contains(r.Cases, in) {
+			r.Cases = append(r.Cases, in)
 		}
-		g.noteWaivers(c)
+		if !slices.Contains(r.Kernels, in.Kernel) {
+			r.Kernels = append(r.Kernels, in.Kernel)
+		}
+		r.Programs[i] = g.policy.assess(e.candidate, in)
+		g.noteWaivers(e.candidate)
 	}
 	for i, c := range g.skipped[b] {
-		if !slices.Contains(c.kernels, g.kernels[k]) {
+		if !slices.Contains(c.kernels, kernel) {
 			continue
 		}
 		g.noteWaivers(c)
@@ -176,101 +177,3 @@ func (g *Gate) assess(build Build, b, k int) {
 }
 
 func isHarmless(verdict model.Verdict) bool { return verdict == "" || verdict == model.Accepted }
-
-// row returns nil if the program is not checked on the kernel.
-func (g *Gate) row(program, build, kernel int) *Program {
-	if at, ok := g.rows[[3]int{program, build, kernel}]; ok {
-		return &g.Result.Programs[at]
-	}
-	return nil
-}
-
-func hasGrown(p *Program) bool {
-	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Rule == RuleGrowth })
-}
-
-// Objects returns the objects of one build that hold a wanted program with findings, and those of its baseline
-// that such a program has outgrown. They may be described before [Gate.Explain].
-func (g *Gate) Objects(build int, wanted func(*Program) bool) map[*model.Object]bool {
-	objects := map[*model.Object]bool{}
-	for i, c := range g.chosen[build] {
-		for k := range g.kernels {
-			row := g.row(i, build, k)
-			if row == nil || len(row.Findings) == 0 || !wanted(row) {
-				continue
-			}
-			objects[c.object] = true
-			if hasGrown(row) {
-				objects[c.before.object] = true
-			}
-		}
-	}
-	return objects
-}
-
-// Explain gives the wanted programs their advice, and their findings names, occupants, causes and lines.
-// It changes no status.
-func (g *Gate) Explain(wanted func(*Program) bool) {
-	for b, chosen := range g.chosen {
-		for k, kernel := range g.kernels {
-			var e *explainer
-			for i, c := range chosen {
-				row := g.row(i, b, k)
-				if row == nil || len(row.Findings) == 0 || !wanted(row) {
-					continue
-				}
-				if e == nil || e.indexed != c.indexed {
-					e = newExplainer(c.indexed, kernel, &g.policy)
-				}
-				e.explain(row, c)
-			}
-		}
-	}
-}
-
-// explainer keeps what the programs of one object have in common on one kernel.
-type explainer struct {
-	*indexed
-	kernel  verifier.Kernel
-	policy  *Policy
-	judged  *model.Report
-	adviser *advice.Adviser
-	// causes has an entry for each object of the baseline that a program has outgrown.
-	causes map[*model.Object]map[model.FunctionID][]diff.Cause
-}
-
-func newExplainer(object *indexed, kernel verifier.Kernel, policy *Policy) *explainer {
-	judged := object.judge(kernel)
-	return &explainer{
-		indexed: object, kernel: kernel, policy: policy, judged: judged, adviser: advice.New(object.object, kernel),
-		causes: map[*model.Object]map[model.FunctionID][]diff.Cause{},
-	}
-}
-
-func (e *explainer) explain(row *Program, c *candidate) {
-	row.Findings = e.policy.findings(row, c)
-	for i := range row.Findings {
-		finding := &row.Findings[i]
-		if finding.Rule == RuleGrowth {
-			finding.Causes = e.causesOfGrowth(c)
-			finding.growth.OldCompiler, finding.growth.Compiler = c.before.object.Compiler, c.object.Compiler
-		}
-		c.word(finding)
-		c.explain(finding, e.policy.Locate)
-	}
-	e.advise(row, c)
-}
-
-func (e *explainer) causesOfGrowth(c *candidate) []diff.Cause {
-	before := c.before.object
-	if e.causes[before] == nil {
-		e.causes[before] = map[model.FunctionID][]diff.Cause{}
-		// Two single objects always pair, and both have just been judged, so no error is left to happen.
-		if result, err := diff.Compare(c.before.judge(e.kernel), e.judged); err == nil {
-			for _, change := range result.Programs {
-				e.causes[before][change.Name] = change.Causes
-			}
-		}
-	}
-	return e.causes[before][c.program().ID]
-}

@@ -46,10 +46,8 @@ func (r *Result) WorstFirst() []*Program {
 	for i := range all {
 		all[i] = &r.Programs[i]
 	}
-	gravity := map[Status]int{Warn: 1, Fail: 2}
 	slices.SortStableFunc(all, func(a, b *Program) int {
-		return cmp.Or(cmp.Compare(gravity[b.Status], gravity[a.Status]), cmp.Compare(a.Margin, b.Margin),
-			cmp.Compare(b.Depth, a.Depth))
+		return cmp.Or(GravestFirst(a.Status, b.Status), cmp.Compare(a.Margin, b.Margin), cmp.Compare(b.Depth, a.Depth))
 	})
 	return all
 }
@@ -109,6 +107,11 @@ const (
 	Fail Status = "fail"
 )
 
+var gravity = map[Status]int{Warn: 1, Fail: 2}
+
+// GravestFirst orders statuses.
+func GravestFirst(a, b Status) int { return cmp.Compare(gravity[b], gravity[a]) }
+
 // Program is one program in one [Case].
 type Program struct {
 	// Object is the object's path.
@@ -144,6 +147,15 @@ type Program struct {
 	// growth is the finding about that, or nil. It is kept since the baseline is judged only once for the case.
 	growth *Finding
 }
+
+// Variant is one program of one object, in whatever cases.
+type Variant struct {
+	Object string
+	ID     model.FunctionID
+}
+
+// Variant returns what the program has in common with its other cases.
+func (p *Program) Variant() Variant { return Variant{p.Object, p.ID} }
 
 // Finding is one reason for which a program fails or gets a warning, or a caution that is waived.
 type Finding struct {

@@ -68,7 +68,7 @@ func try(report *model.Report, kernels Kernels) (*Gate, error) {
 	for i := range g.result.Programs {
 		p, listed := &g.result.Programs[i], len(g.Failures)
 		// The cases of one program follow each other.
-		isListed := listed > 0 && g.Failures[listed-1].Object == p.Object && g.Failures[listed-1].ID == p.ID
+		isListed := listed > 0 && g.Failures[listed-1].Variant() == p.Variant()
 		if p.Status == budget.Fail && !isListed {
 			g.Failures = append(g.Failures, p)
 		}

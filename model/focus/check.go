@@ -18,11 +18,7 @@ const (
 // OfCheck reports of each entry of a result whether its findings are explained. With whole, all are. Otherwise, of
 // the worst programs, it is each variant that is the first to have some finding, in all of its cases.
 func OfCheck(result *budget.Result, whole bool) func(*budget.Program) bool {
-	type build struct {
-		object  string
-		program model.FunctionID
-	}
-	explained, seen := map[build]bool{}, topics{}
+	explained, seen := map[budget.Variant]bool{}, topics{}
 	names, objects, advised, full := map[model.FunctionID]bool{}, map[string]bool{}, 0, false
 	for _, entry := range result.WorstFirst() {
 		if whole || entry.Status == budget.Pass {
@@ -30,7 +26,7 @@ func OfCheck(result *budget.Result, whole bool) func(*budget.Program) bool {
 		}
 		// The entry that would waive a caution names its file and variable.
 		if slices.ContainsFunc(entry.Findings, func(f budget.Finding) bool { return f.Waiver != nil }) {
-			explained[build{entry.Object, entry.ID}] = true
+			explained[entry.Variant()] = true
 		}
 		if !names[entry.ID] {
 			isPast := func(most int) bool {
@@ -53,8 +49,8 @@ func OfCheck(result *budget.Result, whole bool) func(*budget.Program) bool {
 			own[i] = topic{program: entry.ID, function: f.Function, rule: f.Rule, grave: f.Status == budget.Fail}
 		}
 		if seen.add(own) {
-			explained[build{entry.Object, entry.ID}] = true
+			explained[entry.Variant()] = true
 		}
 	}
-	return func(entry *budget.Program) bool { return whole || explained[build{entry.Object, entry.ID}] }
+	return func(entry *budget.Program) bool { return whole || explained[entry.Variant()] }
 }

@@ -42,22 +42,14 @@ func unlistedTargets(object *model.Object) []model.Program {
 	}
 	var programs []model.Program
 	for i := range object.Functions {
-		for _, id := range tailTargets(&object.Functions[i]) {
-			if target := unlisted[id]; target != nil {
-				programs = append(programs, model.Program{Name: target.Name, ID: id, Section: target.Section})
-				delete(unlisted, id)
+		for _, call := range object.Functions[i].TailCalls {
+			for _, target := range call.Targets {
+				if f := unlisted[target.Program]; f != nil {
+					programs = append(programs, model.Program{Name: f.Name, ID: f.ID, Section: f.Section})
+					delete(unlisted, f.ID)
+				}
 			}
 		}
 	}
 	return programs
-}
-
-func tailTargets(function *model.Function) []model.FunctionID {
-	var targets []model.FunctionID
-	for _, call := range function.TailCalls {
-		for _, target := range call.Targets {
-			targets = append(targets, target.Program)
-		}
-	}
-	return targets
 }

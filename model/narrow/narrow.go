@@ -91,10 +91,20 @@ func (c *Chosen) Cut(report *model.Report) *model.Report {
 	}
 	cut := *report
 	cut.Objects = []model.Object{}
-	for i := range report.Objects {
-		object := &report.Objects[i]
-		kept := c.keep(object)
-		countOmitted(&cut.Omitted, object.Programs, kept.Programs)
+	for _, object := range report.Objects {
+		kept, byID := object, object.FunctionsByID()
+		kept.Programs = []model.Program{}
+		for _, program := range object.Programs {
+			if c.roots[byID[program.ID]] {
+				kept.Programs = append(kept.Programs, program)
+			} else {
+				cut.Omitted.Programs++
+				cut.Omitted.Count(program.Verdict)
+			}
+		}
+		kept.Functions = slices.DeleteFunc(slices.Clone(object.Functions), func(f model.Function) bool {
+			return !c.reached[byID[f.ID]]
+		})
 		cut.Omitted.Functions += len(object.Functions) - len(kept.Functions)
 		if len(kept.Functions) == 0 {
 			cut.Omitted.Objects++
@@ -103,29 +113,6 @@ func (c *Chosen) Cut(report *model.Report) *model.Report {
 		}
 	}
 	return &cut
-}
-
-func (c *Chosen) keep(object *model.Object) model.Object {
-	kept, byID := *object, object.FunctionsByID()
-	kept.Programs = slices.DeleteFunc(slices.Clone(object.Programs), func(p model.Program) bool {
-		return !c.roots[byID[p.ID]]
-	})
-	kept.Functions = slices.DeleteFunc(slices.Clone(object.Functions), func(f model.Function) bool {
-		return !c.reached[byID[f.ID]]
-	})
-	return kept
-}
-
-// countOmitted takes the kept programs in the order of all.
-func countOmitted(omitted *model.Omitted, all, kept []model.Program) {
-	for i := range all {
-		if len(kept) > 0 && kept[0].ID == all[i].ID {
-			kept = kept[1:]
-			continue
-		}
-		omitted.Programs++
-		omitted.Count(all[i].Verdict)
-	}
 }
 
 func candidates(report *model.Report) []candidate {
@@ -149,9 +136,6 @@ func candidates(report *model.Report) []candidate {
 }
 
 func matching(all []candidate, globs []string) ([]candidate, error) {
-	if len(globs) == 0 {
-		return all, nil
-	}
 	for _, glob := range globs {
 		if slices.ContainsFunc(all, func(c candidate) bool { return Matches(glob, c.function) }) {
 			continue
@@ -161,9 +145,12 @@ func matching(all []candidate, globs []string) ([]candidate, error) {
 		}
 		return nil, &NoMatchError{Glob: glob}
 	}
-	return slices.DeleteFunc(all, func(c candidate) bool {
-		return !slices.ContainsFunc(globs, func(glob string) bool { return Matches(glob, c.function) })
-	}), nil
+	return slices.DeleteFunc(all, func(c candidate) bool { return !Wants(globs, c.function) }), nil
+}
+
+// Wants reports whether any of the globs matches the function, or there is none.
+func Wants(globs []string, function *model.Function) bool {
+	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool { return Matches(glob, function) })
 }
 
 // Matches reports whether the glob is, or matches, the function's symbol, ID or readable name.

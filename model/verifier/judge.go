@@ -48,9 +48,8 @@ func Weigh(object *model.Object, kernel Kernel) {
 
 // judge applies one kernel's rules.
 type judge struct {
-	kernel   Kernel
-	history  history
-	dialects dialect.Set
+	kernel  Kernel
+	history history
 	// judged holds the kernel's periods. considered adds the candidates for a program's oldest kernel.
 	judged, considered periods
 	// brief leaves out what [Weigh] does.
@@ -59,9 +58,7 @@ type judge struct {
 
 func newJudge(kernel Kernel) *judge {
 	judged := kernel.periods()
-	return &judge{
-		kernel: kernel, history: kernel.history(), dialects: kernel.Dialects(), judged: judged, considered: judged,
-	}
+	return &judge{kernel: kernel, history: kernel.history(), judged: judged, considered: judged}
 }
 
 func (j *judge) object(object *model.Object) {
@@ -99,8 +96,10 @@ func (j *judge) object(object *model.Object) {
 
 func (b *bench) setFrame(f *model.Function) {
 	f.Frame, f.Dialects = model.UnknownFrame, 0
-	if slices.ContainsFunc(f.Unknowns, func(u model.Unknown) bool { return !u.HoldsFor(b.dialects) }) {
-		f.Dialects = b.dialects
+	for _, u := range f.Unknowns {
+		if dialects := b.kernel.Dialects(); !u.HoldsFor(dialects) {
+			f.Dialects = dialects
+		}
 	}
 	for n := range b.judging {
 		f.Frame = max(f.Frame, b.judging[n].frame(f))

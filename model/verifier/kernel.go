@@ -139,7 +139,13 @@ func (k Kernel) MostFrames() int { return k.rules().frames }
 func (k Kernel) Cost(frame model.Bytes) model.Bytes { return k.rules().cost(frame) }
 
 // Dialects returns those that the kernel's verifier may have.
-func (k Kernel) Dialects() dialect.Set { return k.history().dialects(k.periods()) }
+func (k Kernel) Dialects() (all dialect.Set) {
+	some := k.periods()
+	for _, p := range k.history()[some.first():some.end()] {
+		all |= p.dialects
+	}
+	return all
+}
 
 func (k Kernel) engine() *architecture {
 	if k.noJIT {

@@ -123,15 +123,6 @@ func (h history) with(some dialect.Set) (found periods) {
 	return found
 }
 
-func (h history) dialects(some periods) (all dialect.Set) {
-	for at := range h {
-		if some.has(at) {
-			all |= h[at].dialects
-		}
-	}
-	return all
-}
-
 // variants yields the rules of some periods, once with each dialect that the period may have.
 func (h history) variants(some periods, dialects dialect.Set) iter.Seq2[periods, rules] {
 	return func(yield func(periods, rules) bool) {

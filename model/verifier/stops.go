@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/dialect"
 )
 
 // Stop is where the kernel gives up its walk over the calls, with the figures that its log then has. It goes depth
@@ -21,7 +22,7 @@ func Stops(functions map[model.FunctionID]*model.Function, program *model.Progra
 		return nil
 	}
 	s := alone(functions, program)
-	for _, r := range kernel.history().variants(kernel.periods(), kernel.Dialects()) {
+	for _, r := range kernel.history().variants(kernel.periods(), dialect.All) {
 		t := s.under(r)
 		for _, root := range t.reach.roots {
 			if stop, stopped := t.walk(root); stopped {

@@ -79,11 +79,7 @@ func (t weighed) overrun(rule model.Rule, path []int, value, most int64) finding
 }
 
 // tailCallSites lists the sites that the program reaches, callers first.
-func (t weighed) tailCallSites(program model.FunctionID) []model.TailCallSite {
-	sites := []model.TailCallSite{}
-	if !t.reach.tailCalls {
-		return sites
-	}
+func (t weighed) tailCallSites(program model.FunctionID) (sites []model.TailCallSite) {
 	inFront := make(map[int]model.Bytes, len(t.reach.notable))
 	for _, at := range t.reach.notable {
 		n := &t.nodes[at]

@@ -11,26 +11,15 @@ import (
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
-	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
 	"github.com/bpfstack/bpfstack/model/phrase"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
-var gravity = map[budget.Status]int{budget.Warn: 1, budget.Fail: 2}
-
 // entries are programs of a result, each in one object and one case.
 type entries []*budget.Program
 
 func worstFirst(result *budget.Result) entries { return result.WorstFirst() }
-
-// build is one program of one object.
-type build struct {
-	object string
-	id     model.FunctionID
-}
-
-func buildOf(p *budget.Program) build { return build{p.Object, p.ID} }
 
 func hasBaseline(result *budget.Result) bool {
 	return slices.ContainsFunc(result.Programs, func(p budget.Program) bool { return p.Baseline != nil })
@@ -38,7 +27,7 @@ func hasBaseline(result *budget.Result) bool {
 
 // Summary gives the outcome of a check in one line.
 func Summary(result *budget.Result) string {
-	builds, compared := lists.Group(worstFirst(result), buildOf), hasBaseline(result)
+	builds, compared := lists.Group(worstFirst(result), (*budget.Program).Variant), hasBaseline(result)
 	counts, fresh := map[budget.Status]int{}, 0
 	for _, cases := range builds {
 		counts[cases[0].Status]++
@@ -70,31 +59,28 @@ func Summary(result *budget.Result) string {
 			parts = append(parts, part.text)
 		}
 	}
-	spelled := &budget.Result{Cases: slices.Clone(result.Cases)}
-	for i, c := range spelled.Cases {
-		spelled.Cases[i] = c.Spelled()
+	spelled := slices.Clone(result.Cases)
+	for i, c := range spelled {
+		spelled[i] = c.Spelled()
 	}
-	return fmt.Sprintf("%s on Linux %s: %s.", outcome, casesText(spelled, spelled.Cases), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s on Linux %s: %s.", outcome, casesText(spelled, spelled), strings.Join(parts, ", "))
 }
 
-// casesText words some of a result's cases to follow "on Linux", in the result's order. Where they are every
+// casesText words some of all the cases to follow "on Linux", in their order. Where they are every
 // combination of some kernels, architectures and configurations, it names each of those once.
-func casesText(result *budget.Result, wanted []budget.Case) string {
-	cases := slices.Clone(result.Cases)
-	if slices.ContainsFunc(cases, func(c budget.Case) bool { return c.Arch != "" }) {
-		wanted = slices.Clone(wanted)
-		for _, list := range [][]budget.Case{cases, wanted} {
-			for i := range list {
-				list[i].Arch = cmp.Or(list[i].Arch, verifier.DefaultArch.String())
-			}
-		}
-	}
-	cases = slices.DeleteFunc(cases, func(c budget.Case) bool { return !slices.Contains(wanted, c) })
-	for i, c := range cases {
-		cases[i].Kernel, cases[i].Releases = cmp.Or(c.Releases, c.Kernel), ""
-	}
+func casesText(all, wanted []budget.Case) string {
+	namesArch := slices.ContainsFunc(all, func(c budget.Case) bool { return c.Arch != "" })
+	var cases []budget.Case
 	var kernels, arches, configurations []string
-	for _, c := range cases {
+	for _, c := range all {
+		if !slices.Contains(wanted, c) {
+			continue
+		}
+		c.Kernel, c.Releases = cmp.Or(c.Releases, c.Kernel), ""
+		if namesArch {
+			c.Arch = cmp.Or(c.Arch, verifier.DefaultArch.String())
+		}
+		cases = append(cases, c)
 		kernels, arches = lists.AppendNew(kernels, c.Kernel), lists.AppendNew(arches, c.Arch)
 		configurations = lists.AppendNew(configurations, c.Configuration)
 	}
@@ -104,9 +90,9 @@ func casesText(result *budget.Result, wanted []budget.Case) string {
 			return c
 		})
 		return strings.Join(lists.Map(alike, func(same []budget.Case) string {
-			all := same[0]
-			all.Kernel = strings.Join(lists.Map(same, func(c budget.Case) string { return c.Kernel }), ", ")
-			return all.String()
+			joined := same[0]
+			joined.Kernel = strings.Join(lists.Map(same, func(c budget.Case) string { return c.Kernel }), ", ")
+			return joined.String()
 		}), "; ")
 	}
 	return budget.Case{

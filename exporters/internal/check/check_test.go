@@ -27,7 +27,7 @@ func TestCasesAreNamedBriefly(t *testing.T) {
 	for count, want := range map[int]string{
 		2: "5.10, 6.1 on x86_64", 3: "5.10, 6.1 on x86_64; 5.10 on arm64", 4: "5.10, 6.1 on x86_64 and arm64",
 	} {
-		if got := casesText(result, result.Cases[:count]); got != want {
+		if got := casesText(result.Cases, result.Cases[:count]); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

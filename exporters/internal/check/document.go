@@ -45,11 +45,11 @@ type view struct {
 func newView(result *budget.Result, options render.Options) *view {
 	v := &view{result: result, all: options.All, objects: objectPaths(result)}
 	v.Bounded = !options.All
-	for _, same := range lists.Group(worstFirst(result), func(p *budget.Program) build {
+	for _, same := range lists.Group(worstFirst(result), func(p *budget.Program) budget.Variant {
 		if options.All {
-			return buildOf(p)
+			return p.Variant()
 		}
-		return build{id: p.ID}
+		return budget.Variant{ID: p.ID}
 	}) {
 		v.programs = append(v.programs, same)
 	}
@@ -67,7 +67,7 @@ func Document(result *budget.Result, options render.Options) *table.Document {
 	v.Note(tone, Summary(result))
 	v.Fit(lastNoteLine, len(result.Unreadable), func(shown int) {
 		for _, input := range result.Unreadable[:shown] {
-			v.Item(table.Bad, input.Path+": "+input.Cause)
+			v.Item(table.Bad, unreadableText(input))
 		}
 		v.leftOut(table.Bad, len(result.Unreadable)-shown, "unreadable input", "")
 	})

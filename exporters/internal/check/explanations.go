@@ -38,7 +38,7 @@ func (v *view) explanations() (all []explanation, untold int) {
 	}
 	for i, statements := range own {
 		slices.SortStableFunc(statements, func(a, b statement) int {
-			return cmp.Compare(gravity[b.cases[0].Status], gravity[a.cases[0].Status])
+			return budget.GravestFirst(a.cases[0].Status, b.cases[0].Status)
 		})
 		if len(statements) > 0 {
 			all = append(all, explanation{programs[i][0], statements})

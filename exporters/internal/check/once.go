@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 type gist struct {
 	topic
 	// program is the first of its twins.
-	program build
+	program budget.Variant
 	root    model.Root
 }
 
@@ -22,16 +23,14 @@ type gist struct {
 func tellOnce(programs []entries, explained func(*budget.Program) bool) (own [][]statement, untold int) {
 	var told []finding
 	gists, owners := map[finding]gist{}, map[finding]int{}
-	firstTwins := map[string]build{}
+	firstTwins := map[string]budget.Variant{}
 	for i, program := range programs {
 		if !explained(program[0]) {
 			untold++
 			continue
 		}
-		first := buildOf(program[0])
-		if _, known := firstTwins[kinship(program[0])]; !known {
-			firstTwins[kinship(program[0])] = first
-		}
+		first, kin := program[0].Variant(), kinship(program[0])
+		firstTwins[kin] = cmp.Or(firstTwins[kin], first)
 		// A variant that has not been explained is taken to have the cause of the last that has.
 		roots := map[topic]model.Root{}
 		for _, f := range program.findings() {
@@ -43,7 +42,7 @@ func tellOnce(programs []entries, explained func(*budget.Program) bool) (own [][
 			case root.IsKnown():
 				g = gist{topic: topic{rule: f.Rule, status: f.Status, caution: f.Caution}, root: root}
 			case f.Function == "":
-				g.program = firstTwins[kinship(program[0])]
+				g.program = firstTwins[kin]
 			}
 			told, gists[f], owners[f] = append(told, f), g, i
 		}

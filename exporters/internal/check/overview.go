@@ -34,7 +34,7 @@ func (v *view) addTally() {
 	for _, same := range lists.Group(findings, func(f finding) topic {
 		return topic{rule: f.Rule, status: f.Status}
 	}) {
-		builds := lists.Group(same, func(f finding) build { return buildOf(f.program) })
+		builds := lists.Group(same, func(f finding) budget.Variant { return f.program.Variant() })
 		verb := "fails"
 		if same[0].Status == budget.Warn {
 			verb = "warns of"
@@ -56,7 +56,7 @@ func (v *view) addOverview(lastLine int) int {
 			rows = append(rows, v.overviewRows(program)...)
 		}
 		v.Table(v.overviewTable(rows))
-		hidden := lists.Group(slices.Concat(v.programs[shown:]...), buildOf)
+		hidden := lists.Group(slices.Concat(v.programs[shown:]...), (*budget.Program).Variant)
 		troubled := lists.Count(hidden, func(cases []*budget.Program) bool { return cases[0].Status != budget.Pass })
 		if troubled > 0 {
 			v.leftOut(table.Warning, len(hidden), "program", fmt.Sprintf(", %d with findings", troubled))
@@ -69,7 +69,7 @@ func (v *view) addOverview(lastLine int) int {
 // overviewRows makes one row of the cases that give the same result for every variant.
 // In a large check, a program has rows only where it fares worst, and one that passes has one row for all.
 func (v *view) overviewRows(program entries) []overviewRow {
-	builds := len(lists.Group(program, buildOf))
+	builds := len(lists.Group(program, (*budget.Program).Variant))
 	// Objects that each have one target of their own are variants like any others.
 	if v.large() && program[0].Status == budget.Pass || builds == len(program) && !v.all {
 		var cases []budget.Case
@@ -146,7 +146,7 @@ func (v *view) overviewTable(rows []overviewRow) *table.Table {
 			object = table.Text(v.objects.Of(worst.Object))
 		}
 		if casesDiffer {
-			cases = table.Text(casesText(v.result, row.cases))
+			cases = table.Text(casesText(v.result.Cases, row.cases))
 		}
 		if worst.Baseline != nil {
 			_, most := cells.Span(row.entries, growthOf)

@@ -113,8 +113,11 @@ func WriteSARIF(w io.Writer, result *budget.Result, options render.Options) erro
 	for _, alert := range alerts {
 		lead, at := alert[0], alert[0].place()
 		entry := newSARIFResult(lead, alert.text(result, objects))
-		if _, known := hashes[at.File]; !known {
-			hashes[at.File] = hashesOf(at.File, options)
+		if _, known := hashes[at.File]; !known && options.ReadSource != nil {
+			hashes[at.File] = nil
+			if source := options.ReadSource(at.File); source != nil {
+				hashes[at.File] = lineHashes(source)
+			}
 		}
 		// Where the value is left out, GitHub's upload action adds its own.
 		if line := max(at.Line, 1); line <= len(hashes[at.File]) {
@@ -150,16 +153,6 @@ func newSARIFResult(lead finding, text string) sarifResult {
 		Locations:    []sarifLocation{location},
 		Fingerprints: map[string]string{"bpfstack/v1": fmt.Sprintf("%x", sha256.Sum256(identity))},
 	}
-}
-
-func hashesOf(file string, options render.Options) []string {
-	if options.ReadSource == nil {
-		return nil
-	}
-	if source := options.ReadSource(file); source != nil {
-		return lineHashes(source)
-	}
-	return nil
 }
 
 var absolutePath = regexp.MustCompile(`^(/|[A-Za-z]:/)`)

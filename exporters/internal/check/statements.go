@@ -61,7 +61,7 @@ func newStatement(findings []finding) statement {
 	var s statement
 	for _, f := range findings {
 		switch first := findings[0]; {
-		case buildOf(f.program) != buildOf(first.program):
+		case f.program.Variant() != first.program.Variant():
 			s.others = append(s.others, f)
 		case f.Root.IsKnown() && (f.File != first.File || f.Line != first.Line):
 			s.elsewhere = append(s.elsewhere, f)
@@ -106,7 +106,7 @@ func casesOfFindings(result *budget.Result, findings []finding) string {
 	for _, f := range findings {
 		cases = lists.AppendNew(cases, f.program.Case)
 	}
-	return casesText(result, cases)
+	return casesText(result.Cases, cases)
 }
 
 // likewise names at most so many of the other programs that have the finding, and of the objects of each.

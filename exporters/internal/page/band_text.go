@@ -15,7 +15,7 @@ import (
 func (b *band) ShortName() string {
 	switch {
 	case b.Purpose.Role != "":
-		return strings.TrimPrefix(b.Title(), "the ")
+		return cmp.Or(b.Name, b.Purpose.Noun())
 	case b.Name != "" || spilled(&b.Occupant) != "" && b.Text == "":
 		return b.Description()
 	case len(b.places) == 1:
