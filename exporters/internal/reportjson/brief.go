@@ -2,7 +2,6 @@ package reportjson
 
 import (
 	"cmp"
-	"io"
 	"path"
 	"slices"
 
@@ -14,39 +13,27 @@ import (
 
 const briefNote = "Saved with --brief: no slots or source lines."
 
-// writeBrief writes a baseline to commit. It holds all that a verdict rests on and no position in the source,
-// and gives each program and function one line, so that a change to a function changes only its own lines.
-func writeBrief(w io.Writer, report *model.Report) error {
-	brief, err := briefOf(report)
-	if err != nil {
-		return err
-	}
-	pieces := []jsonPiece{func(out *jsonBuffer) { out.openReport(brief) }}
-	for i := range brief.Objects {
-		pieces = append(pieces, func(out *jsonBuffer) { out.briefObject(&brief.Objects[i], i) })
-	}
-	return writePieces(w, append(pieces, func(out *jsonBuffer) { out.closeReport(brief) }))
-}
-
+// briefObject gives each program and function one line, so that a change to a function changes only its own lines.
 func (b *jsonBuffer) briefObject(object *model.Object, index int) {
 	b.startEntry(objectDepth, index)
-	b.encode(struct {
+	b.openLine(struct {
 		*model.Object
 		Programs  hidden `json:"programs,omitempty"`
 		Functions hidden `json:"functions,omitempty"`
-	}{Object: object}, "}\n")
+	}{Object: object})
 	listOfLines(b, objectDepth, "programs", filled(object.Programs, fillProgram))
 	listOfLines(b, objectDepth, "functions", object.Functions)
 	b.closeStruct(objectDepth)
 }
 
+// briefOf returns a baseline to commit. It holds all that a verdict rests on, and no position in the source.
 func briefOf(report *model.Report) (*model.Report, error) {
 	brief := *report
 	brief.NativeObjects = 0
 	brief.Objects, brief.Unreadable = make([]model.Object, len(report.Objects)), nil
 	paths := briefPaths(report.Objects)
 	for i := range report.Objects {
-		brief.Objects[i] = briefObject(&report.Objects[i], paths[i])
+		brief.Objects[i] = shortenedObject(&report.Objects[i], paths[i])
 	}
 	for _, input := range report.Unreadable {
 		brief.Unreadable = append(brief.Unreadable,
@@ -94,7 +81,7 @@ func briefPaths(objects []model.Object) []string {
 	return paths
 }
 
-func briefObject(object *model.Object, path string) model.Object {
+func shortenedObject(object *model.Object, path string) model.Object {
 	brief := model.Object{
 		Path: path, RelativePath: object.RelativePath, InFolder: object.InFolder, Warnings: []model.Warning{},
 		Notes: []string{briefNote}, Analysis: object.Analysis, Compiler: object.Compiler, Settings: object.Settings,

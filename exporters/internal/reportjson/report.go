@@ -12,11 +12,19 @@ import (
 // It means the same as json.Marshal(report), but for empty lists in place of nil ones.
 func Write(w io.Writer, report *model.Report, options render.Options) error {
 	if options.Brief {
-		return writeBrief(w, report)
+		brief, err := briefOf(report)
+		if err != nil {
+			return err
+		}
+		report = brief
 	}
 	pieces := []jsonPiece{func(out *jsonBuffer) { out.openReport(report) }}
 	for i := range report.Objects {
 		object := &report.Objects[i]
+		if options.Brief {
+			pieces = append(pieces, func(out *jsonBuffer) { out.briefObject(object, i) })
+			continue
+		}
 		pieces = append(pieces, func(out *jsonBuffer) { out.openObject(object, i) })
 		for j := range object.Programs {
 			pieces = append(pieces, func(out *jsonBuffer) { out.program(&object.Programs[j], j) })
@@ -35,7 +43,7 @@ func Write(w io.Writer, report *model.Report, options render.Options) error {
 
 func (b *jsonBuffer) closeReport(report *model.Report) {
 	b.closeList(reportDepth, len(report.Objects))
-	b.add("\n}\n")
+	b.WriteString("\n}\n")
 }
 
 func (b *jsonBuffer) openReport(report *model.Report) {
@@ -82,8 +90,6 @@ func (b *jsonBuffer) closeObject(object *model.Object) {
 }
 
 func (b *jsonBuffer) function(function *model.Function, index int) {
-	head := *function
-	head.Records = nil
 	b.startEntry(functionDepth, index)
 	b.openStruct(functionDepth, struct {
 		*model.Function
@@ -91,7 +97,8 @@ func (b *jsonBuffer) function(function *model.Function, index int) {
 		TailCalls hidden `json:"tail_calls,omitempty"`
 		Slots     hidden `json:"slots,omitempty"`
 		Source    hidden `json:"source,omitempty"`
-	}{Function: &head})
+		Records   hidden `json:"records,omitempty"`
+	}{Function: function})
 	listOfLines(b, functionDepth, "calls", function.Calls)
 	listOfLines(b, functionDepth, "tail_calls", filled(function.TailCalls, fillTailCall))
 	listWrittenBy(b, functionDepth, "slots", function.Slots, b.slot)
@@ -106,14 +113,17 @@ func (b *jsonBuffer) function(function *model.Function, index int) {
 
 // slot gives each occupant a line.
 func (b *jsonBuffer) slot(slot *model.Slot) {
-	b.encode(struct {
+	b.openLine(struct {
 		*model.Slot
 		Occupants hidden `json:"occupants,omitempty"`
-	}{Slot: slot}, "}\n")
-	b.add(`,"occupants":[`)
+	}{Slot: slot})
+	b.WriteString(`,"occupants":[`)
+	var occupant model.Occupant
 	for i := range slot.Occupants {
+		occupant = slot.Occupants[i]
+		occupant.Live = orEmpty(occupant.Live)
 		b.startEntry(slotDepth+1, i)
-		b.occupant(&slot.Occupants[i])
+		b.line(&occupant)
 	}
-	b.add("]}")
+	b.WriteString("]}")
 }
