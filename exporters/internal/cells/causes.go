@@ -1,8 +1,7 @@
 package cells
 
 import (
-	"slices"
-
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
@@ -25,9 +24,7 @@ func SignedBytes(bytes model.Bytes) table.Cell { return table.Signed(bytes).With
 
 // Weighty returns the causes that have bytes, or that tell of a constant.
 func Weighty(causes []diff.Cause) []diff.Cause {
-	return slices.DeleteFunc(slices.Clone(causes), func(c diff.Cause) bool {
-		return c.Bytes == 0 && c.Kind != diff.CauseConstant
-	})
+	return lists.Filter(causes, func(c diff.Cause) bool { return c.Bytes != 0 || c.Kind == diff.CauseConstant })
 }
 
 // CauseTable gives the first causes, and one row for the rest, so that its bytes always add up.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -63,9 +64,6 @@ func SomeOf(count, all int, word string) string {
 
 // Span returns the least and the most of a figure over the variants of a row.
 func Span[T any](row []T, figure func(T) model.Bytes) (least, most model.Bytes) {
-	least, most = figure(row[0]), figure(row[0])
-	for _, variant := range row[1:] {
-		least, most = min(least, figure(variant)), max(most, figure(variant))
-	}
-	return least, most
+	figures := lists.Map(row, figure)
+	return slices.Min(figures), slices.Max(figures)
 }

@@ -12,11 +12,7 @@ const ListSeparator = ";"
 
 // CSVTable returns a table whose titles are separated by spaces.
 func CSVTable(titles string) *table.Table {
-	var columns []table.Column
-	for title := range strings.FieldsSeq(titles) {
-		columns = append(columns, table.Left(title))
-	}
-	return table.New(columns...)
+	return table.New(lists.Map(strings.Fields(titles), table.Left)...)
 }
 
 // CSVList puts a list into one cell.

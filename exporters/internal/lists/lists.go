@@ -26,13 +26,18 @@ func AppendNew[T comparable](list []T, items ...T) []T {
 	return list
 }
 
-// Map returns the text of each item.
-func Map[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
+// Map returns what convert makes of each item.
+func Map[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
 	for i, item := range items {
-		texts[i] = text(item)
+		converted[i] = convert(item)
 	}
-	return texts
+	return converted
+}
+
+// Filter returns the wanted items in a list of their own.
+func Filter[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }
 
 // Leading returns the number of items before the first that is not wanted.

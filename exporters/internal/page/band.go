@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -31,7 +32,7 @@ type bandRow struct {
 	// TypeLink leads to the layout, if there is one.
 	TypeLink link
 	// Places and Givers lead to the first few such lines in the source pane, if that has them.
-	Places, Givers lineLinks
+	Places, Givers excerpt[link]
 	// Fragment is the row's own, and BandFragment that of its bands.
 	Fragment, BandFragment string
 	// StartsSlot marks the first row of a slot.
@@ -64,8 +65,8 @@ func newBand(occupant model.Occupant, slot *model.Slot, home string) *band {
 // addLines adds those that are new, whatever their column.
 func addLines(lines []model.Position, more ...model.Position) []model.Position {
 	for _, position := range more {
-		if line := lineOf(position); line.Line > 0 && !slices.Contains(lines, line) {
-			lines = append(lines, line)
+		if line := lineOf(position); line.Line > 0 {
+			lines = lists.AppendNew(lines, line)
 		}
 	}
 	return lines
@@ -77,8 +78,7 @@ func lineOf(position model.Position) model.Position {
 
 // otherGivers leaves out the lines that are among the band's places.
 func (b *band) otherGivers() []model.Position {
-	isPlace := func(p model.Position) bool { return slices.Contains(b.places, p) }
-	return slices.DeleteFunc(slices.Clone(b.givers), isPlace)
+	return lists.Filter(b.givers, func(p model.Position) bool { return !slices.Contains(b.places, p) })
 }
 
 // slotRows returns the rows of a slot, largest first so that no band hides a smaller one.
@@ -90,28 +90,25 @@ func slotRows(slot *model.Slot, home string, merge bool) []*bandRow {
 		span
 		model.Position
 	}
-	var rows []*bandRow
-	alike := map[likeness]*bandRow{}
-	for _, occupant := range slot.Occupants {
-		key := likeness{name: occupant.Title(), kind: occupant.Kind, span: span{occupant.Offset, occupant.Size}}
-		key.value = spilled(&occupant)
+	likenessOf := func(o model.Occupant) likeness {
+		key := likeness{name: o.Title(), value: spilled(&o), kind: o.Kind, span: span{o.Offset, o.Size}}
 		if !merge {
-			key.typeName, key.Position = occupant.Type, occupant.Position
+			key.typeName, key.Position = o.Type, o.Position
 		}
-		b, row := newBand(occupant, slot, home), alike[key]
-		if row == nil {
-			row = &bandRow{band: newBand(occupant, slot, home)}
-			alike[key], rows = row, append(rows, row)
-		} else {
-			row.absorb(b)
-		}
-		row.drawn = append(row.drawn, b)
+		return key
 	}
-	for _, row := range rows {
+	var rows []*bandRow
+	for _, alike := range lists.Group(slot.Occupants, likenessOf) {
+		copies := lists.Map(alike, func(o model.Occupant) *band { return newBand(o, slot, home) })
+		row := &bandRow{band: newBand(alike[0], slot, home), drawn: copies}
+		for _, other := range copies[1:] {
+			row.absorb(other)
+		}
 		row.Live = union(row.Live)
 		if merge || len(row.Live) == 0 {
 			row.drawn = []*band{row.band}
 		}
+		rows = append(rows, row)
 	}
 	slices.SortStableFunc(rows, func(a, b *bandRow) int { return cmp.Compare(b.Size, a.Size) })
 	return rows

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
@@ -67,10 +68,7 @@ func (b *band) tip(base string) string {
 	if b.Count > 1 {
 		heading += fmt.Sprintf(" ×%d, merged", b.Count)
 	}
-	size := fmt.Sprintf("%s at %s%+d", byteCount(b.Size), base, b.Offset)
-	if b.SizeBound != "" {
-		size = strings.ReplaceAll(string(b.SizeBound), "-", " ") + " " + size
-	}
+	size := words.Size(b.Size, b.SizeBound) + " at " + words.SlotAddress(base, b.Offset)
 	if b.ShortName() != "["+string(b.Kind)+"]" && b.Kind != model.KindVariable {
 		size += ", " + string(b.Kind)
 	}
@@ -82,11 +80,7 @@ func (b *band) tip(base string) string {
 	}
 	parts := []string{heading, b.Type, size, placesText("", b.places), b.Text}
 	for _, call := range slices.Backward(b.Inlined) {
-		text := "in " + call.Function
-		if at := place(call.Position); at != "" {
-			text += ", inlined at " + at
-		}
-		parts = append(parts, text)
+		parts = append(parts, words.Join(", inlined at ", "in "+call.Function, place(call.Position)))
 	}
 	parts = append(parts, placesText(b.Giving()+" at ", b.otherGivers()))
 	return lines(append(parts, spillText(b.Spill), b.feedsText(), b.liveText())...)
@@ -96,27 +90,18 @@ func spillText(spill *model.Spill) string {
 	if spill == nil {
 		return ""
 	}
-	var callees []string
-	for _, site := range spill.Across {
-		callees = append(callees, site.Callee)
-	}
-	var loop, held string
+	var loop string
 	if spill.Loop.Line > 0 {
 		loop = "kept for the loop at " + place(spill.Loop)
 	}
-	if spill.Calls > 0 {
-		held = "held across " + phrase.Quantity(spill.Calls, "call")
-	}
+	held := words.IfAny(spill.Calls, "held across "+phrase.Quantity(spill.Calls, "call"))
+	callees := lists.Map(spill.Across, func(site model.CallSite) string { return site.Callee })
 	return lines(placesText("stored at ", spill.Stores), placesText("reloaded at ", spill.Reloads),
 		loop, held+listText(", to ", callees))
 }
 
 func placesText(lead string, positions []model.Position) string {
-	var places []string
-	for _, position := range positions {
-		places = append(places, place(position))
-	}
-	return listText(lead, places)
+	return listText(lead, lists.Map(positions, place))
 }
 
 // listText is empty for an empty list.
@@ -130,12 +115,10 @@ func listText(lead string, items []string) string {
 func (b *band) feedsText() string {
 	var sure, unsure []string
 	for _, feed := range b.Feeds {
-		list := &sure
 		if feed.Uncertain {
-			list = &unsure
-		}
-		if !slices.Contains(*list, feed.Callee) {
-			*list = append(*list, feed.Callee)
+			unsure = lists.AppendNew(unsure, feed.Callee)
+		} else {
+			sure = lists.AppendNew(sure, feed.Callee)
 		}
 	}
 	return lines(listText("passed to ", sure), listText("may be passed to ", unsure))
@@ -145,13 +128,12 @@ func (b *band) liveText() string {
 	if len(b.Live) == 0 {
 		return ""
 	}
-	var text strings.Builder
+	text := fmt.Sprintf("live from %d to %d", b.Live[0].Start(), b.Live[len(b.Live)-1].End()-1)
 	if b.LiveUncertain {
-		text.WriteString("may be ")
+		text = "may be " + text
 	}
-	fmt.Fprintf(&text, "live from %d to %d", b.Live[0].Start(), b.Live[len(b.Live)-1].End()-1)
 	if len(b.Live) > 1 {
-		fmt.Fprintf(&text, ", in %d stretches", len(b.Live))
+		text += fmt.Sprintf(", in %d stretches", len(b.Live))
 	}
-	return text.String()
+	return text
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
@@ -159,11 +160,7 @@ func (r ruler) slotBar(pieces []piece, start, limit model.Bytes) bar {
 
 // splitLabels marks the part of each label that tells it from the others.
 func (b *bar) splitLabels() {
-	var names []string
-	for _, s := range b.Segments {
-		names = append(names, s.Label.String())
-	}
-	names = distinct(names)
+	names := distinct(lists.Map(b.Segments, func(s segment) string { return s.Label.String() }))
 	for i := range b.Segments {
 		b.Segments[i].Label = newLabel(b.Segments[i].Label.String(), names)
 	}
@@ -218,9 +215,5 @@ func chainRuler(depth, limit model.Bytes) ruler {
 }
 
 func kindsOf(pieces []piece) []model.Kind {
-	var present []model.Kind
-	for _, p := range byKind(pieces) {
-		present = append(present, p.kind)
-	}
-	return present
+	return lists.Map(byKind(pieces), func(p piece) model.Kind { return p.kind })
 }

@@ -1,12 +1,11 @@
 package page
 
 import (
-	"cmp"
 	"html/template"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -63,8 +62,7 @@ var viewLink = regexp.MustCompile(` href="#(?:program|function)/[^"]*"`)
 
 // weight is the most that markup takes once its links are marked.
 func weight(markup template.HTML) int {
-	links := strings.Count(string(markup), `"#program/`) + strings.Count(string(markup), `"#function/`)
-	return len(markup) + links*len(leftOutMark)
+	return len(markup) + len(viewLink.FindAllStringIndex(string(markup), -1))*len(leftOutMark)
 }
 
 // fit gives each tier of views what the ones before it leave of the budget.
@@ -151,9 +149,7 @@ func (c *contents) markLinks(overview template.HTML) template.HTML {
 			return href
 		}))
 	}
-	for i, view := range c.Views {
-		c.Views[i] = mark(view)
-	}
+	c.Views = lists.Map(c.Views, mark)
 	return mark(overview)
 }
 
@@ -166,7 +162,7 @@ func byInterest(programs, functions []family) [][]*subject {
 	}
 	unlisted := map[key]*subject{}
 	for _, s := range slices.Concat(functions...) {
-		unlisted[key{s.object, s.id()}] = s
+		unlisted[key{s.object, s.id}] = s
 	}
 	var leading, otherPrograms, otherFunctions []*subject
 	list := func(tier *[]*subject, function key) {
@@ -183,13 +179,11 @@ func byInterest(programs, functions []family) [][]*subject {
 		}
 	}
 	for _, members := range functions {
-		list(&leading, key{members[0].object, members[0].id()})
+		list(&leading, key{members[0].object, members[0].id})
 		for _, s := range members[1:] {
-			list(&otherFunctions, key{s.object, s.id()})
+			list(&otherFunctions, key{s.object, s.id})
 		}
 	}
-	slices.SortStableFunc(otherPrograms, func(a, b *subject) int {
-		return cmp.Compare(severity(worstVerdict(b.program)), severity(worstVerdict(a.program)))
-	})
+	slices.SortStableFunc(otherPrograms, gravestFirst)
 	return [][]*subject{leading, otherPrograms, otherFunctions}
 }

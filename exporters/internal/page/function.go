@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -17,31 +18,28 @@ const (
 
 type functionView struct {
 	*model.Function
-	Heading   heading
-	Program   link
-	FrameText string
+	Heading heading
+	Program link
 	// PeakAt leads to the peak's line in the source pane, if that has it.
 	PeakAt link
 	AtPeak *peakView
 	// Idle is the part of the frame that is not live even at the peak, if that is known.
 	Idle    string
-	Callers []link
+	Callers excerpt[link]
 	Areas   []area
 	Layouts []layoutView
 	// Merged says that like occupants share a band, and that layouts are left out.
 	Merged           bool
 	Occupants, Bands int
 
-	ShownUnknowns                          []model.Unknown
-	ShownRecords                           []model.Record
-	MoreCallers, MoreUnknowns, MoreRecords int
+	ShownUnknowns excerpt[model.Unknown]
+	ShownRecords  excerpt[model.Record]
 }
 
 // area is the slots of one base register.
 type area struct {
 	Base  string
 	Chart *occupancy
-	Zoom  *zoomData
 	Kinds []model.Kind
 	Slots []slotView
 	// Source is the source pane, which stands in the first area.
@@ -55,20 +53,16 @@ type slotView struct {
 
 func newFunctionView(s *subject, merge bool) functionView {
 	o, function := s.object, s.function
-	view := functionView{Function: function, Heading: s.heading(), FrameText: frameText(function), Merged: merge}
+	view := functionView{Function: function, Heading: s.heading(), Merged: merge}
 	if o.programs[function.ID] != nil {
 		view.Program = o.programLink(function.ID)
 	}
 	if function.Peak != nil && !function.Unbounded() {
 		view.Idle = fmt.Sprint(max(0, function.Frame.Bytes()-function.Peak.Bytes))
 	}
-	var callers []model.FunctionID
-	callers, view.MoreCallers = first(o.callers[function.ID], mostCallers)
-	for _, id := range callers {
-		view.Callers = append(view.Callers, o.functionLink(id))
-	}
-	view.ShownUnknowns, view.MoreUnknowns = first(function.OpenUnknowns(), mostUnknown)
-	view.ShownRecords, view.MoreRecords = first(function.Records, mostRecords)
+	view.Callers = excerptOf(lists.Map(o.callers[function.ID], o.functionLink), mostCallers)
+	view.ShownUnknowns = excerptOf(function.OpenUnknowns(), mostUnknown)
+	view.ShownRecords = excerptOf(function.Records, mostRecords)
 
 	for i := range function.Slots {
 		view.addSlot(o, &function.Slots[i])
@@ -79,12 +73,6 @@ func newFunctionView(s *subject, merge bool) functionView {
 	}
 	slices.SortStableFunc(view.Layouts, func(a, b layoutView) int { return cmp.Compare(b.unusedBits, a.unusedBits) })
 	return view
-}
-
-// first returns the start of a list, and how many items that leaves.
-func first[Item any](items []Item, most int) ([]Item, int) {
-	shown := min(len(items), most)
-	return items[:shown], len(items) - shown
 }
 
 func (v *functionView) addSlot(o *object, slot *model.Slot) {
@@ -154,7 +142,4 @@ func (a *area) draw(o *object, function *model.Function) {
 	}
 	a.Kinds = kindsOf(pieces)
 	a.Chart = newOccupancy(o, function, a)
-	if a.Chart.Timed {
-		a.Zoom = newZoomData(function, a)
-	}
 }

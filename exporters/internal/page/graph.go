@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -155,22 +157,21 @@ func newNode(o *object, id model.FunctionID, tailHops int, runIn *model.Program,
 	if n.function != nil {
 		loaded := *n.function
 		loaded.Frame = o.loadedFrame(n.function, runIn, chain)
-		n.Detail = "frame " + frameText(&loaded)
+		n.Detail = "frame " + words.Frame(&loaded)
 		if n.function.Declared {
 			n.Detail += " as declared"
 		}
 	}
-	switch program := o.programs[id]; {
-	case id == "":
+	if id == "" {
 		n.Link.Text, n.Class, n.Detail = "unknown", "open", unknownTarget
-	case program != nil && tailHops > 0:
-		n.Link, n.Class = o.programLink(id), "program"
-		n.Detail += ", depth " + depthText(program)
-	case program != nil:
-		n.Class = "program"
-	}
-	if program := o.programs[id]; program != nil && program.Verdict == model.Rejected {
-		n.Rejected, n.Detail = true, "✕ rejected, "+n.Detail
+	} else if program := o.programs[id]; program != nil {
+		n.Class, n.Rejected = "program", program.Verdict == model.Rejected
+		if tailHops > 0 {
+			n.Link, n.Detail = o.programLink(id), n.Detail+", depth "+words.Depth(program)
+		}
+		if n.Rejected {
+			n.Detail = "✕ rejected, " + n.Detail
+		}
 	}
 	return n
 }
@@ -196,11 +197,7 @@ func (o *object) loadedFrame(function *model.Function, program *model.Program, c
 }
 
 func (g *graph) addLabels() {
-	var names []string
-	for _, n := range g.Nodes {
-		names = append(names, n.Link.Text)
-	}
-	names = distinct(names)
+	names := distinct(lists.Map(g.Nodes, func(n *node) string { return n.Link.Text }))
 	for _, n := range g.Nodes {
 		n.Label = newLabel(n.Link.Text, names).clip(240)
 	}

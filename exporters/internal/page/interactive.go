@@ -58,32 +58,10 @@ type zoomData struct {
 	// Floor is the lowest byte that counts towards the peak.
 	Floor model.Offset `json:"floor"`
 	// Bands holds for each band its offset, its size, and for each interval the gap before it and its length.
-	Bands [][]int64 `json:"bands"`
-	zoomMarks
-}
-
-type zoomMarks struct {
+	Bands    [][]int64                `json:"bands"`
 	Peak     *model.InstructionIndex  `json:"peak,omitempty"`
 	Calls    []model.InstructionIndex `json:"calls,omitempty"`
 	FrameEnd *model.Offset            `json:"frameEnd,omitempty"`
-}
-
-func newZoomData(function *model.Function, a *area) *zoomData {
-	data := &zoomData{
-		Instructions: a.Chart.Instructions,
-		zoomMarks:    a.Chart.marks,
-		Low:          a.Slots[len(a.Slots)-1].Offset,
-		High:         a.Slots[0].Offset.Add(a.Slots[0].Size),
-		Floor:        floorOf(function),
-	}
-	for _, slot := range a.Slots {
-		for _, row := range slot.Rows {
-			for _, b := range row.drawn {
-				data.Bands = append(data.Bands, zoomBand(b))
-			}
-		}
-	}
-	return data
 }
 
 func zoomBand(b *band) []int64 {

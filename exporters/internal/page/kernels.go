@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -40,36 +41,16 @@ type verdictGroup struct {
 // verdictGroups puts the gravest first.
 func verdictGroups(program *model.Program) []verdictGroup {
 	var groups []verdictGroup
-	for _, on := range onEachKernel(program) {
-		i := slices.IndexFunc(groups, func(g verdictGroup) bool { return g.Verdict == on.Verdict })
-		if i < 0 {
-			i, groups = len(groups), append(groups, verdictGroup{Verdict: on.Verdict})
-		}
-		groups[i].Kernels = append(groups[i].Kernels, on.Kernel)
+	verdictOf := func(on model.OnKernel) model.Verdict { return on.Verdict }
+	for _, alike := range lists.Group(onEachKernel(program), verdictOf) {
+		kernels := lists.Map(alike, func(on model.OnKernel) string { return on.Kernel })
+		groups = append(groups, verdictGroup{Verdict: alike[0].Verdict, Kernels: kernels})
 	}
 	if len(groups) == 1 {
 		groups[0].Kernels = nil
 	}
 	slices.SortFunc(groups, func(a, b verdictGroup) int { return severity(b.Verdict) - severity(a.Verdict) })
 	return groups
-}
-
-// kernelColumn is one kernel's word on a program.
-type kernelColumn struct {
-	model.OnKernel
-	DepthText, Room string
-	Rules           []model.Rule
-	CautionRules    cautionRules
-}
-
-func kernelColumns(program *model.Program) []kernelColumn {
-	var columns []kernelColumn
-	for _, on := range program.OnKernels {
-		columns = append(columns, kernelColumn{
-			on, depthText(on.Program), marginText(on.Program), rulesOf(on.Violations), cautionRulesOf(on.Cautions),
-		})
-	}
-	return columns
 }
 
 // findingsOf lists the violations or the cautions of the first kernel, and then those that only others have.
@@ -86,8 +67,8 @@ func (o *object) findingsOf(program *model.Program, pick func(*model.Program) []
 				i, found = len(found), append(found, o.newFinding(v))
 				found[i].elsewhere = n > 0
 			}
-			if found[i].elsewhere && !slices.Contains(found[i].Kernels, on.Kernel) {
-				found[i].Kernels = append(found[i].Kernels, on.Kernel)
+			if found[i].elsewhere {
+				found[i].Kernels = lists.AppendNew(found[i].Kernels, on.Kernel)
 			}
 		}
 	}

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
@@ -86,7 +87,7 @@ func newLayoutView(o *object, id model.LayoutID, fragment string) layoutView {
 		view.Bars = []bar{o.layoutBar(layout)}
 		return view
 	}
-	alternatives, _ := first(layout.Members, mostAlternatives)
+	alternatives := excerptOf(layout.Members, mostAlternatives).Shown
 	for i := range alternatives {
 		view.Bars = append(view.Bars, o.layoutBar(&model.Layout{Size: layout.Size, Members: alternatives[i : i+1]}))
 	}
@@ -96,14 +97,8 @@ func newLayoutView(o *object, id model.LayoutID, fragment string) layoutView {
 func bitsOf(unused model.Unused) int64 { return 8*int64(unused.Bytes) + unused.Bits }
 
 func unusedText(unused model.Unused) string {
-	var parts []string
-	if unused.Bytes > 0 {
-		parts = append(parts, byteCount(unused.Bytes))
-	}
-	if unused.Bits > 0 {
-		parts = append(parts, phrase.Quantity(unused.Bits, "bit"))
-	}
-	return strings.Join(parts, " and ")
+	return words.Join(" and ", words.IfAny(unused.Bytes, byteCount(unused.Bytes)),
+		words.IfAny(unused.Bits, phrase.Quantity(unused.Bits, "bit")))
 }
 
 // memberTable opens each inner layout once, so it is never longer than the layouts themselves.
@@ -175,12 +170,7 @@ func gapRow(gap model.Gap, base model.Offset, depth int, atEnd bool) memberRow {
 
 // cutMembers keeps every telling row, and the first of the others as far as there is room.
 func cutMembers(rows []memberRow) []memberRow {
-	room := mostMembers
-	for _, row := range rows {
-		if row.telling {
-			room--
-		}
-	}
+	room := mostMembers - lists.Count(rows, func(row memberRow) bool { return row.telling })
 	var kept []memberRow
 	for _, row := range rows {
 		switch last := len(kept) - 1; {

@@ -3,6 +3,8 @@ package page
 import (
 	"fmt"
 	"slices"
+
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 )
 
 const (
@@ -33,13 +35,8 @@ type nameSet struct {
 // Names that find no such place go in the margin, level with their slot.
 func newNameSet(groups []group, class string, width int) nameSet {
 	set := nameSet{Class: class, width: width}
-	for len(groups) > 0 {
-		end := slices.IndexFunc(groups, func(g group) bool { return g.slot != groups[0].slot })
-		if end < 0 {
-			end = len(groups)
-		}
-		set.nameSlot(groups[:end])
-		groups = groups[end:]
+	for _, ofSlot := range lists.Group(groups, func(g group) box { return g.slot }) {
+		set.nameSlot(ofSlot)
 	}
 	return set
 }
@@ -53,9 +50,7 @@ func (s *nameSet) inPixels(b box) box {
 func (s *nameSet) nameSlot(groups []group) {
 	var bands, written []box
 	for _, g := range groups {
-		for _, b := range g.boxes {
-			bands = append(bands, s.inPixels(b))
-		}
+		bands = append(bands, lists.Map(g.boxes, s.inPixels)...)
 	}
 	var unnamed []label
 	named := map[label]bool{}
@@ -64,8 +59,8 @@ func (s *nameSet) nameSlot(groups []group) {
 		above = above[len(g.boxes):]
 		if room, ok := s.name(g, bands, above, written); ok {
 			written, named[g.name] = append(written, room), true
-		} else if !slices.Contains(unnamed, g.name) {
-			unnamed = append(unnamed, g.name)
+		} else {
+			unnamed = lists.AppendNew(unnamed, g.name)
 		}
 	}
 	s.nameInMargin(slices.DeleteFunc(unnamed, func(name label) bool { return named[name] }), groups[0].slot)
@@ -75,11 +70,10 @@ func (s *nameSet) nameSlot(groups []group) {
 func (s *nameSet) name(g group, bands, above, written []box) (box, bool) {
 	const mostTries = 4
 	widest := slices.SortedStableFunc(slices.Values(g.boxes), func(a, b box) int { return b.Width - a.Width })
-	widest, _ = first(widest, mostTries)
 	name := g.name.clip(longestName)
 	// A name beside its band stands further from any other, so that it is clear whose it is.
 	inside, beside := textWidth(name)+labelInset, textWidth(name)+3*labelInset
-	for _, b := range widest {
+	for _, b := range excerptOf(widest, mostTries).Shown {
 		if b.Height < textHeight {
 			break
 		}
@@ -109,7 +103,8 @@ func (s *nameSet) name(g group, bands, above, written []box) (box, bool) {
 }
 
 func (s *nameSet) nameInMargin(names []label, slot box) {
-	shown, more := first(names, slot.Height/lineHeight)
+	fitting := excerptOf(names, slot.Height/lineHeight)
+	shown, more := fitting.Shown, fitting.More
 	for i, name := range shown {
 		text := name.clip(marginWidth)
 		if more > 0 && i == len(shown)-1 {

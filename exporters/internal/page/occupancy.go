@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -35,9 +37,9 @@ type occupancy struct {
 	Calls               []chartText
 	Peak, FrameEnd      *chartText
 
-	Instructions model.InstructionIndex
-	marks        zoomMarks
-	// column is where the peak's instruction is drawn, if marks has one.
+	// Zoom is for the scripts, if the chart is timed.
+	Zoom zoomData
+	// column is where the peak's instruction is drawn, if Zoom has one.
 	column box
 }
 
@@ -76,7 +78,11 @@ type chartText struct {
 }
 
 func newOccupancy(o *object, function *model.Function, a *area) *occupancy {
-	chart := &occupancy{Instructions: max(1, function.Instructions)}
+	highest, lowest := a.Slots[0], a.Slots[len(a.Slots)-1]
+	chart := &occupancy{Zoom: zoomData{
+		Instructions: max(1, function.Instructions),
+		Low:          lowest.Offset, High: highest.Offset.Add(highest.Size), Floor: floorOf(function),
+	}}
 	var spans []span
 	var names []string
 	for _, slot := range a.Slots {
@@ -85,14 +91,13 @@ func newOccupancy(o *object, function *model.Function, a *area) *occupancy {
 			spans, names = append(spans, span{row.Offset, row.Size}), append(names, row.ShortName())
 			if len(row.Live) > 0 {
 				chart.Timed = true
-				chart.Instructions = max(chart.Instructions, row.Live[len(row.Live)-1].End())
+				chart.Zoom.Instructions = max(chart.Zoom.Instructions, row.Live[len(row.Live)-1].End())
 			}
 		}
 	}
 	// Slots reach below the frame where the kernel does not count their first bytes.
 	frameEnd := model.Offset(-function.Frame.Bytes())
-	lowest := a.Slots[len(a.Slots)-1].Offset
-	cutShort := a.Base == model.BaseR10 && function.Frame != model.UnknownFrame && lowest < frameEnd
+	cutShort := a.Base == model.BaseR10 && function.Frame != model.UnknownFrame && lowest.Offset < frameEnd
 	if cutShort {
 		spans = append(spans, span{offset: frameEnd})
 	}
@@ -102,7 +107,7 @@ func newOccupancy(o *object, function *model.Function, a *area) *occupancy {
 	chart.Height = chart.Plot.bottom() + 12
 	if cutShort {
 		chart.FrameEnd = &chartText{Y: axis.y(frameEnd)}
-		chart.marks.FrameEnd = &frameEnd
+		chart.Zoom.FrameEnd = &frameEnd
 	}
 
 	if peak := function.Peak; chart.Timed && peak != nil && peak.Bytes > 0 {
@@ -123,7 +128,7 @@ func newOccupancy(o *object, function *model.Function, a *area) *occupancy {
 }
 
 func (c *occupancy) x(instruction model.InstructionIndex) int {
-	return int(int64(instruction) * plotWidth / int64(c.Instructions))
+	return int(int64(instruction) * plotWidth / int64(c.Zoom.Instructions))
 }
 
 // across places text, which does not stretch with the plot.
@@ -134,11 +139,12 @@ func (c *occupancy) addSlot(slot slotView, axis offsetAxis, names []string) {
 	c.Rules += fmt.Sprintf("M%d %dh%d", whole.X, whole.bottom(), whole.Width)
 	if len(slot.Rows) == 0 {
 		c.Lanes = append(c.Lanes, lane{whole, slot.Kind,
-			lines("["+string(slot.Kind)+"]", fmt.Sprintf("%s at %s%+d", byteCount(slot.Size), slot.Base, slot.Offset))})
+			lines("["+string(slot.Kind)+"]", byteCount(slot.Size)+" at "+words.SlotAddress(slot.Base, slot.Offset))})
 	}
 	for i, row := range slot.Rows {
 		g := group{Kind: row.Kind, Fragment: row.BandFragment, name: newLabel(row.ShortName(), names), slot: whole}
-		g.Link.Fragment = cmp.Or(row.Places.firstFragment(), row.Fragment)
+		inPane := cmp.Or(lists.Map(row.Places.Shown, func(l link) string { return l.Fragment })...)
+		g.Link.Fragment = cmp.Or(inPane, row.Fragment)
 		for _, b := range row.drawn {
 			s := shape{Tip: b.tip(slot.Base), Faint: b.LiveUncertain}
 			boxes := []box{axis.row(b.Offset, b.Size)}
@@ -151,6 +157,7 @@ func (c *occupancy) addSlot(slot slotView, axis offsetAxis, names []string) {
 				boxes = c.stretches(b.Live, boxes[0])
 			}
 			s.Path = outline(boxes)
+			c.Zoom.Bands = append(c.Zoom.Bands, zoomBand(b))
 			c.HasFaint = c.HasFaint || s.Faint
 			g.Shapes, g.boxes = append(g.Shapes, s), append(g.boxes, boxes...)
 		}
@@ -165,7 +172,7 @@ func (c *occupancy) addPeak(peak *model.Peak) {
 	if peak.Instruction > 0 {
 		least += thinnest
 	}
-	if peak.Instruction+1 < c.Instructions {
+	if peak.Instruction+1 < c.Zoom.Instructions {
 		most -= thinnest
 	}
 	c.column.X = max(least, min(c.x(peak.Instruction), most-width))
@@ -173,7 +180,7 @@ func (c *occupancy) addPeak(peak *model.Peak) {
 
 	x, text := c.column.X+c.column.Width/2, "peak: "+byteCount(peak.Bytes)+" live"
 	alignment := []string{"start", "middle", "end"}[min(2, 3*x/plotWidth)]
-	c.Peak, c.marks.Peak = &chartText{across(x), plotTop - 10, text, alignment}, &peak.Instruction
+	c.Peak, c.Zoom.Peak = &chartText{across(x), plotTop - 10, text, alignment}, &peak.Instruction
 }
 
 // extent widens a short interval so that it shows. It covers the peak's column if it holds the peak,
@@ -181,7 +188,7 @@ func (c *occupancy) addPeak(peak *model.Peak) {
 func (c *occupancy) extent(interval model.Interval) (left, right int) {
 	left = min(c.x(interval.Start()), plotWidth-thinnest)
 	right = max(left+thinnest, c.x(interval.End()))
-	switch peak := c.marks.Peak; {
+	switch peak := c.Zoom.Peak; {
 	case peak == nil:
 		return left, right
 	case interval.End() <= *peak:
@@ -233,14 +240,14 @@ func (c *occupancy) addOffsets(slots []slotView, axis offsetAxis) {
 
 func (c *occupancy) addTimeline(o *object, function *model.Function) {
 	c.Height += 34
-	step := roundStep(int(c.Instructions), 7)
-	for at := 0; at <= int(c.Instructions); at += step {
+	step := roundStep(int(c.Zoom.Instructions), 7)
+	for at := 0; at <= int(c.Zoom.Instructions); at += step {
 		x := across(c.x(model.InstructionIndex(at)))
 		c.Times = append(c.Times, chartText{X: x, Y: c.Plot.bottom() + 24, Text: strconv.Itoa(at)})
 	}
 	mark := func(at model.InstructionIndex, text string) {
 		c.Calls = append(c.Calls, chartText{X: across((c.x(at) + c.x(at+1)) / 2), Y: c.Plot.bottom() + 9, Text: text})
-		c.marks.Calls = append(c.marks.Calls, at)
+		c.Zoom.Calls = append(c.Zoom.Calls, at)
 	}
 	for _, call := range function.Calls {
 		mark(call.Instruction, lines("call to "+o.functionLink(call.Callee).Text, place(call.Position)))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
@@ -15,8 +16,9 @@ type overview struct {
 	Narrowed string
 	Omitted  *model.Omitted
 	// These count the omitted programs too.
-	Total, Rejected, Undecided, Accepted int
-	Cautioned                            cautionCount
+	Total int
+	model.Verdicts
+	Cautioned words.Cautioned
 	// Elsewhere counts the programs that are shown and fare worse on another kernel, by their verdict there.
 	Elsewhere model.Verdicts
 	// Deepest is the depth of the deepest program, and DeepestOf is that program.
@@ -46,18 +48,15 @@ type programRow struct {
 	*model.Program
 	listed
 	// Via is the rest of the chain that the bar shows.
-	Via             string
-	Verdicts        []verdictGroup
-	CautionRules    cautionRules
-	DepthText, Room string
-	Severity        int
-	Over            bool
+	Via          string
+	Verdicts     []verdictGroup
+	CautionRules words.CautionRules
+	Severity     int
 }
 
 type functionRow struct {
 	*model.Function
 	listed
-	FrameText string
 }
 
 func newOverview(report *model.Report, objects []*object, programs, functions []family) overview {
@@ -72,22 +71,20 @@ func newOverview(report *model.Report, objects []*object, programs, functions []
 
 func (v *overview) addPrograms(families []family) {
 	var depth, limit model.Bytes
-	verdicts := v.Omitted.Verdicts
-	v.Total = v.Omitted.Programs
+	v.Total, v.Verdicts = v.Omitted.Programs, v.Omitted.Verdicts
 	for i, s := range slices.Concat(families...) {
 		if i == 0 || s.program.Depth > depth {
-			depth, v.Deepest, v.DeepestOf = s.program.Depth, depthText(s.program), s.object.programLink(s.program.ID)
+			depth, v.Deepest, v.DeepestOf = s.program.Depth, words.Depth(s.program), s.object.programLink(s.program.ID)
 		}
 		limit = max(limit, s.program.Limit)
 		v.Total++
-		verdicts.Count(s.program.Verdict)
+		v.Verdicts.Count(s.program.Verdict)
 		if worst := worstVerdict(s.program); worst != s.program.Verdict {
 			v.Elsewhere.Count(worst)
 		}
 		_, cautions := findingsAnywhere(s.program)
-		v.Cautioned.add(cautions)
+		v.Cautioned.Add(cautions)
 	}
-	v.Rejected, v.Undecided, v.Accepted = verdicts.Rejected, verdicts.Unknown, verdicts.Accepted
 	// One huge program must not flatten all the others.
 	scale := chainRuler(min(depth, 2*limit), limit)
 	v.ProgramTicks = scale.ticks(limit)
@@ -121,9 +118,8 @@ func newProgramRow(s *subject, chain []model.Step, drawn bar) programRow {
 	violations, cautions := findingsAnywhere(program)
 	row := programRow{
 		Program: program, listed: listed{Link: o.programLink(program.ID), Object: o.Label, Bar: drawn},
-		Verdicts: verdictGroups(program), CautionRules: cautionRulesOf(cautions),
-		DepthText: depthText(program), Room: marginText(program), Severity: severity(worstVerdict(program)),
-		Over: program.Margin < 0,
+		Verdicts: verdictGroups(program), CautionRules: words.RulesOfCautions(cautions),
+		Severity: severity(worstVerdict(program)),
 	}
 	worst := &row.Verdicts[0]
 	worst.Rules = rulesOf(violations)
@@ -143,9 +139,7 @@ func newProgramRow(s *subject, chain []model.Step, drawn bar) programRow {
 func rulesOf(violations []model.Violation) []model.Rule {
 	var rules []model.Rule
 	for _, violation := range violations {
-		if !slices.Contains(rules, violation.Rule) {
-			rules = append(rules, violation.Rule)
-		}
+		rules = lists.AppendNew(rules, violation.Rule)
 	}
 	return rules
 }
@@ -155,9 +149,7 @@ func (v *overview) addFunctions(families []family) {
 	var others []family
 	var largest model.Bytes
 	for _, members := range families {
-		members = slices.DeleteFunc(slices.Clone(members), func(s *subject) bool {
-			return s.object.programs[s.id()] != nil
-		})
+		members = lists.Filter(members, func(s *subject) bool { return s.object.programs[s.id] == nil })
 		if len(members) > 0 {
 			others, largest = append(others, members), max(largest, members[0].function.LeastFrame())
 		}
@@ -170,8 +162,8 @@ func (v *overview) addFunctions(families []family) {
 			pieces := byKind(framePieces(s.function))
 			all = append(all, pieces...)
 			v.HasPeaks = v.HasPeaks || s.function.Peak != nil
-			row := listed{Link: s.object.functionLink(s.id()), Object: s.object.Label, Bar: scale.kindBar(pieces, 0)}
-			rows = append(rows, functionRow{s.function, row, frameText(s.function)})
+			row := listed{Link: s.object.functionLink(s.id), Object: s.object.Label, Bar: scale.kindBar(pieces, 0)}
+			rows = append(rows, functionRow{s.function, row})
 		}
 		rows[0].Variants = members.summary()
 		v.Functions = append(v.Functions, rows)
@@ -185,8 +177,8 @@ type variantsSummary struct {
 	// Text is empty where there is only one.
 	Text string
 	// Cautioned counts the variants that have cautions, which are under CautionRules.
-	Cautioned    cautionCount
-	CautionRules cautionRules
+	Cautioned    words.Cautioned
+	CautionRules words.CautionRules
 }
 
 func (f family) summary() variantsSummary {
@@ -206,16 +198,12 @@ func (f family) summary() variantsSummary {
 		sizes, unbounded = append(sizes, s.program.Depth), unbounded || len(s.program.Unknowns) > 0
 		verdicts.Count(worstVerdict(s.program))
 		_, own := findingsAnywhere(s.program)
-		summary.Cautioned.add(own)
+		summary.Cautioned.Add(own)
 		cautions = append(cautions, own...)
 	}
 	extent := words.Range(slices.Min(sizes), slices.Max(sizes), unbounded)
-	summary.Text, summary.CautionRules = fmt.Sprintf("%d variants, %s bytes", len(f), extent), cautionRulesOf(cautions)
-	if verdicts.Rejected > 0 {
-		summary.Text += fmt.Sprintf(", %d rejected", verdicts.Rejected)
-	}
-	if verdicts.Unknown > 0 {
-		summary.Text += fmt.Sprintf(", %d unknown", verdicts.Unknown)
-	}
+	summary.Text = words.Join(", ", fmt.Sprintf("%d variants, %s bytes", len(f), extent),
+		words.Tally(verdicts.Rejected, "rejected"), words.Tally(verdicts.Unknown, "unknown"))
+	summary.CautionRules = words.RulesOfCautions(cautions)
 	return summary
 }

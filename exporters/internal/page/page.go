@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
 	"github.com/bpfstack/bpfstack/model/verifier"
@@ -139,6 +140,8 @@ var markup = sync.OnceValue(func() *template.Template {
 	set := template.New("").Funcs(template.FuncMap{
 		"count": phrase.Quantity[int], "bytes": byteCount, "minus": minus, "place": place, "source": source,
 		"add": func(a, b int) int { return a + b }, "withCode": withCode, "join": strings.Join,
+		"depth": words.Depth, "margin": marginText, "frame": words.Frame,
+		"rules": rulesOf, "cautionRules": words.RulesOfCautions,
 	})
 	return template.Must(set.Parse(text))
 })

@@ -3,30 +3,27 @@ package page
 import (
 	"slices"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 )
 
 type programView struct {
 	*model.Program
-	Heading         heading
-	Function        link
-	Position        model.Position
-	DepthText, Room string
-	Verdicts        []verdictGroup
-	// Kernels is empty unless there are several.
-	Kernels []kernelColumn
+	Heading  heading
+	Function link
+	Position model.Position
+	Verdicts []verdictGroup
 	// Excess is set if the margin is negative, and else Breach may name a broken rule that is not about bytes.
 	Excess            string
 	Breach            model.Rule
 	Broken, Cautioned []finding
 	// Assumed words the settings, if they fix any constant.
-	Assumed       string
-	Constants     []model.Constant
-	MoreConstants int
-	Chains        []chainView
-	Advised       []adviceRow
-	Graph         *graph
+	Assumed   string
+	Constants excerpt[model.Constant]
+	Chains    []chainView
+	Advised   []adviceRow
+	Graph     *graph
 	// Jumps is nil for a program without tail calls.
 	Jumps   *tailCallsView
 	Treemap []*treeNode
@@ -51,8 +48,7 @@ func newProgramView(s *subject) programView {
 	chains := ruledChains(program)
 	view := programView{
 		Program: program, Heading: s.heading(), Function: o.functionLink(program.ID),
-		DepthText: depthText(program), Room: marginText(program),
-		Verdicts: verdictGroups(program), Kernels: kernelColumns(program),
+		Verdicts: verdictGroups(program), Constants: excerptOf(o.constantsOf(program), mostConstants),
 		Broken:    o.findingsOf(program, func(p *model.Program) []model.Violation { return p.Violations }),
 		Cautioned: o.findingsOf(program, func(p *model.Program) []model.Violation { return p.Cautions }),
 		Advised:   adviceRows(o, program), Graph: newGraph(o, program, chains[0].steps),
@@ -70,7 +66,6 @@ func newProgramView(s *subject) programView {
 	for _, chain := range chains {
 		view.Chains = append(view.Chains, newChainView(o, program, chain))
 	}
-	view.Constants, view.MoreConstants = first(o.constantsOf(program), mostConstants)
 	return view
 }
 
@@ -94,18 +89,11 @@ func (o *object) constantsOf(program *model.Program) []model.Constant {
 }
 
 func (o *object) newFinding(violation model.Violation) finding {
-	f := finding{Violation: violation}
-	for _, step := range violation.Steps {
-		f.Links = append(f.Links, o.functionLink(step.Function))
-	}
 	if violation.Function != "" {
-		f.Links = []link{o.functionLink(violation.Function)}
+		return finding{Violation: violation, Links: []link{o.functionLink(violation.Function)}}
 	}
-	return f
-}
-
-func depthText(program *model.Program) string {
-	return words.Figure(program.Depth, len(program.Unknowns) > 0)
+	linkTo := func(step model.Step) link { return o.functionLink(step.Function) }
+	return finding{Violation: violation, Links: lists.Map(violation.Steps, linkTo)}
 }
 
 func marginText(program *model.Program) string {

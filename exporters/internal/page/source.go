@@ -1,9 +1,9 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -70,24 +70,8 @@ func newSourcePane(function *model.Function, rows []*bandRow, prefix string) sou
 	return pane
 }
 
-// lineLinks leads to the first few of some lines, and counts the others.
-type lineLinks struct {
-	Links []link
-	More  int
-}
-
-func (p sourcePane) links(positions []model.Position, most int) lineLinks {
-	var result lineLinks
-	positions, result.More = first(positions, most)
-	for _, at := range positions {
-		result.Links = append(result.Links, link{lineText(at, p.home), p.fragments[at]})
-	}
-	return result
-}
-
-func (l lineLinks) firstFragment() (fragment string) {
-	for _, link := range l.Links {
-		fragment = cmp.Or(fragment, link.Fragment)
-	}
-	return fragment
+// links leads to the first few of some lines, and counts the others.
+func (p sourcePane) links(positions []model.Position, most int) excerpt[link] {
+	linkTo := func(at model.Position) link { return link{lineText(at, p.home), p.fragments[at]} }
+	return excerptOf(lists.Map(positions, linkTo), most)
 }

@@ -12,7 +12,10 @@ import (
 
 // subject is what a view is about: a program or else a function.
 type subject struct {
-	object   *object
+	object *object
+	// kind is "program" or "function".
+	kind     string
+	id       model.FunctionID
 	program  *model.Program
 	function *model.Function
 	// namesakes counts the subjects of this name, and worst says that this is the first of them.
@@ -20,25 +23,11 @@ type subject struct {
 	worst     bool
 }
 
-func (s *subject) kind() string {
-	if s.program != nil {
-		return "program"
-	}
-	return "function"
-}
-
-func (s *subject) id() model.FunctionID {
-	if s.program != nil {
-		return s.program.ID
-	}
-	return s.function.ID
-}
-
 // fragments returns the view's own fragment. The worst variant also answers to its bare name.
 func (s *subject) fragments() []string {
-	fragments := []string{s.object.fragment(s.kind(), s.id())}
+	fragments := []string{s.object.fragment(s.kind, s.id)}
 	if s.worst {
-		fragments = append(fragments, s.object.alias(s.kind(), s.id()))
+		fragments = append(fragments, s.object.alias(s.kind, s.id))
 	}
 	return fragments
 }
@@ -46,10 +35,10 @@ func (s *subject) fragments() []string {
 // familyFragment is that of the overview's rows of the name. A program's own function is listed as the program.
 func (s *subject) familyFragment() string {
 	kind := "function"
-	if s.object.programs[s.id()] != nil {
+	if s.object.programs[s.id] != nil {
 		kind = "program"
 	}
-	return partPrefix(fragmentOf(kind, "", s.id())) + "v"
+	return partPrefix(fragmentOf(kind, "", s.id)) + "v"
 }
 
 // heading is the top of a view.
@@ -66,7 +55,7 @@ type heading struct {
 func (s *subject) heading() heading {
 	fragments := s.fragments()
 	h := heading{
-		Kind: s.kind(), Name: s.object.functionLink(s.id()).Text, Object: s.object.Label,
+		Kind: s.kind, Name: s.object.functionLink(s.id).Text, Object: s.object.Label,
 		Fragment: fragments[0], Aliases: fragments[1:], Kernel: s.object.ownKernel,
 	}
 	switch {
@@ -86,14 +75,17 @@ func programFamilies(objects []*object) []family {
 	var ranked []*subject
 	for _, o := range objects {
 		for i := range o.Programs {
-			ranked = append(ranked, &subject{object: o, program: &o.Programs[i]})
+			ranked = append(ranked, &subject{object: o, kind: "program", id: o.Programs[i].ID, program: &o.Programs[i]})
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b *subject) int {
-		graver := cmp.Compare(severity(worstVerdict(b.program)), severity(worstVerdict(a.program)))
-		return cmp.Or(graver, focus.WorstFirst(a.program, b.program))
+		return cmp.Or(gravestFirst(a, b), focus.WorstFirst(a.program, b.program))
 	})
 	return families(ranked)
+}
+
+func gravestFirst(a, b *subject) int {
+	return severity(worstVerdict(b.program)) - severity(worstVerdict(a.program))
 }
 
 func severity(verdict model.Verdict) int {
@@ -105,7 +97,8 @@ func functionFamilies(objects []*object) []family {
 	var ranked []*subject
 	for _, o := range objects {
 		for i := range o.Functions {
-			ranked = append(ranked, &subject{object: o, function: &o.Functions[i]})
+			function := &o.Functions[i]
+			ranked = append(ranked, &subject{object: o, kind: "function", id: function.ID, function: function})
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b *subject) int {
@@ -116,7 +109,7 @@ func functionFamilies(objects []*object) []family {
 
 func families(ranked []*subject) []family {
 	var all []family
-	for _, group := range lists.Group(ranked, (*subject).id) {
+	for _, group := range lists.Group(ranked, func(s *subject) model.FunctionID { return s.id }) {
 		for i, s := range group {
 			s.namesakes, s.worst = len(group), i == 0
 		}

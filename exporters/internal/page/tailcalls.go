@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
@@ -19,10 +20,9 @@ type tailCallsView struct {
 	// InARow is the length of the longest run, and Kept what the heaviest keeps. Kept is empty if that is nothing.
 	InARow, Kept string
 	// Summary is set where no stack is kept, so that the sites are only detail.
-	Summary   string
-	Run       string
-	Sites     []siteRow
-	MoreSites int
+	Summary string
+	Run     string
+	Sites   excerpt[siteRow]
 }
 
 type siteRow struct {
@@ -36,15 +36,12 @@ func newTailCallsView(o *object, program *model.Program) *tailCallsView {
 		return nil
 	}
 	view := &tailCallsView{InARow: words.TailCallDepth(program)}
-	var run []string
-	for _, id := range program.TailCallRun {
-		run = append(run, o.functionLink(id).Text)
-	}
+	run := lists.Map(program.TailCallRun, func(id model.FunctionID) string { return o.functionLink(id).Text })
 	if len(run) > 1 {
 		view.Run = strings.Join(words.FoldCycle(run), words.Arrow)
 	}
 
-	kept := program.TailCallBytes
+	var sites []siteRow
 	listed := map[siteRow]bool{}
 	for _, site := range program.TailCalls {
 		row := siteRow{
@@ -53,16 +50,15 @@ func newTailCallsView(o *object, program *model.Program) *tailCallsView {
 		}
 		// The inlined copies of a site would read the same.
 		if !listed[row] {
-			listed[row], view.Sites = true, append(view.Sites, row)
+			listed[row], sites = true, append(sites, row)
 		}
-		kept = max(kept, site.Kept)
 	}
-	view.Sites, view.MoreSites = first(view.Sites, mostSites)
+	view.Sites = excerptOf(sites, mostSites)
 
-	if words.KeepsStack(program) {
-		view.Kept = words.Figure(kept, program.TailCallUnresolved || len(program.Unknowns) > 0)
+	if words.KeptBytes(program) > 0 {
+		view.Kept = words.Kept(program)
 	} else {
-		view.Summary = "No stack is kept across its " + phrase.Quantity(len(listed), "tail call")
+		view.Summary = "No stack is kept across its " + phrase.Quantity(len(sites), "tail call")
 	}
 	return view
 }

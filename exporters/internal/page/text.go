@@ -19,13 +19,6 @@ func minus(offset model.Offset) string {
 	return strings.Replace(strconv.FormatInt(int64(offset), 10), "-", "−", 1)
 }
 
-func frameText(function *model.Function) string {
-	if function.Frame == model.UnknownFrame {
-		return "unknown"
-	}
-	return words.Figure(function.Frame, function.Unbounded())
-}
-
 // source writes a position in full, or nothing if there is none.
 func source(position model.Position) string {
 	if position.Line == 0 {
@@ -106,13 +99,15 @@ func (l label) clip(width int) string {
 }
 
 // lines joins the parts that are not empty, one to a line.
-func lines(parts ...string) string {
-	var text strings.Builder
-	for _, part := range parts {
-		if part != "" && text.Len() > 0 {
-			text.WriteByte('\n')
-		}
-		text.WriteString(part)
-	}
-	return text.String()
+func lines(parts ...string) string { return words.Join("\n", parts...) }
+
+// excerpt is the start of a list, and how many items that leaves.
+type excerpt[Item any] struct {
+	Shown []Item
+	More  int
+}
+
+func excerptOf[Item any](items []Item, most int) excerpt[Item] {
+	shown := min(len(items), most)
+	return excerpt[Item]{items[:shown], len(items) - shown}
 }

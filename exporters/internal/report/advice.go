@@ -93,7 +93,7 @@ func (v *view) addProgramAdvice(twins []rankedProgram) int {
 	program := twins[0]
 	labels := phrase.List(lists.Map(twins, func(p rankedProgram) string { return p.label }), render.MostTwins)
 	v.Subheading(fmt.Sprintf("%s: %s of %d bytes", v.qualified(labels, program.object),
-		words.Figure(program.Depth, program.unbounded()), program.Limit))
+		words.Depth(program.Program), program.Limit))
 	if program.Plan != nil {
 		v.Note(table.Plain, program.Plan.Message)
 	}

@@ -44,7 +44,7 @@ func (v *view) functionTable(functions [][]rankedFunction) *table.Table {
 	}
 	rows := table.New(append(columns, v.spare(table.Left("Source").Optional()))...)
 	for _, row := range functions {
-		largest, frame := row[0], frameText(row[0].Function)
+		largest, frame := row[0], words.Frame(row[0].Function)
 		if len(row) > 1 {
 			least, most := cells.Span(row, func(f rankedFunction) model.Bytes { return f.LeastFrame() })
 			frame = words.Range(least, most, slices.ContainsFunc(row, rankedFunction.Unbounded))
@@ -60,13 +60,6 @@ func (v *view) functionTable(functions [][]rankedFunction) *table.Table {
 		rows.Add(append(line, table.Text(v.sources.At(largest.Position)))...)
 	}
 	return rows
-}
-
-func frameText(function *model.Function) string {
-	if function.Frame == model.UnknownFrame {
-		return "unknown"
-	}
-	return words.Figure(function.Frame, function.Unbounded())
 }
 
 func peakCell(function *model.Function) table.Cell {

@@ -11,12 +11,12 @@ import (
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 
-// settingsNote is empty if every constant may have any value.
-func settingsNote(settings model.Settings) string {
+// settingsNotes is empty if every constant may have any value.
+func settingsNotes(settings model.Settings) []string {
 	if settings.Like(model.Settings{}) {
-		return ""
+		return nil
 	}
-	return "Load-time constants: " + settings.String() + "."
+	return []string{"Load-time constants: " + settings.String() + "."}
 }
 
 // objectNotes says once what several objects have to say of themselves and of their constants.
@@ -25,10 +25,7 @@ func objectNotes(report *model.Report, names words.ShortPaths, most int) []strin
 	var all []note
 	for i := range report.Objects {
 		object := &report.Objects[i]
-		if text := settingsNote(object.Settings); text != "" {
-			all = append(all, note{text, names.Of(object.Path)})
-		}
-		for _, text := range slices.Concat(words.TargetNotes(object), object.Notes) {
+		for _, text := range slices.Concat(settingsNotes(object.Settings), words.TargetNotes(object), object.Notes) {
 			all = append(all, note{text, names.Of(object.Path)})
 		}
 	}
@@ -51,12 +48,8 @@ func Caveats(report *model.Report) []string {
 		caveats = append(caveats,
 			"These are the figures of Linux "+words.TargetName(report)+".")
 	}
-	for _, same := range lists.Group(report.Objects, func(o model.Object) string {
-		return settingsNote(o.Settings)
-	}) {
-		if note := settingsNote(same[0].Settings); note != "" {
-			caveats = append(caveats, note)
-		}
+	for i := range report.Objects {
+		caveats = lists.AppendNew(caveats, settingsNotes(report.Objects[i].Settings)...)
 	}
 	for i := range report.Objects {
 		for _, note := range words.TargetNotes(&report.Objects[i]) {

@@ -35,17 +35,10 @@ func groupOccupants(occupants []model.Occupant) []occupantGroup {
 		size                 model.Bytes
 		line                 int
 	}
-	var groups []occupantGroup
-	index := map[identity]int{}
-	for i := range occupants {
-		o := &occupants[i]
-		key := identity{occupantName(o), o.Type, o.File, o.Kind, o.Offset, o.Size, o.Line}
-		if _, known := index[key]; !known {
-			index[key] = len(groups)
-			groups = append(groups, occupantGroup{Occupant: o})
-		}
-		groups[index[key]].count++
-	}
+	alike := lists.Group(occupants, func(o model.Occupant) identity {
+		return identity{occupantName(&o), o.Type, o.File, o.Kind, o.Offset, o.Size, o.Line}
+	})
+	groups := lists.Map(alike, func(same []model.Occupant) occupantGroup { return occupantGroup{&same[0], len(same)} })
 	slices.SortStableFunc(groups, func(a, b occupantGroup) int {
 		named := func(g occupantGroup) int { return min(len(occupantName(g.Occupant)), 1) }
 		return cmp.Or(cmp.Compare(b.Size, a.Size), cmp.Compare(named(b), named(a)))
@@ -55,10 +48,7 @@ func groupOccupants(occupants []model.Occupant) []occupantGroup {
 
 func (v *view) occupantNotes(g occupantGroup, slot *model.Slot) []string {
 	var notes []string
-	size := phrase.Quantity(g.Size, "byte")
-	if g.SizeBound != "" {
-		size = strings.ReplaceAll(string(g.SizeBound), "-", " ") + " " + size
-	}
+	size := words.Size(g.Size, g.SizeBound)
 	switch {
 	case g.Offset != slot.Offset:
 		notes = append(notes, size+" at "+words.SlotAddress(slot.Base, g.Offset))

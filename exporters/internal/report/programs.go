@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,10 +57,7 @@ func (v *view) programTable(programs [][]rankedProgram) *table.Table {
 }
 
 func compareTailCallDepths(a, b rankedProgram) int {
-	if a.TailCallDepth != b.TailCallDepth {
-		return a.TailCallDepth - b.TailCallDepth
-	}
-	return len(a.TailCalls) - len(b.TailCalls)
+	return cmp.Or(a.TailCallDepth-b.TailCallDepth, len(a.TailCalls)-len(b.TailCalls))
 }
 
 // gravestVerdict says how many variants have it, unless all do.

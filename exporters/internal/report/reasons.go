@@ -173,10 +173,9 @@ func (v *view) unknownsEach() int {
 }
 
 func (v *view) countedSteps(program rankedProgram, steps []model.Step) string {
-	texts := make([]string, len(steps))
-	for i, step := range steps {
-		texts[i] = fmt.Sprintf("%s %d", program.object.function(step.Function).Label(), step.Counted)
-	}
+	texts := lists.Map(steps, func(step model.Step) string {
+		return fmt.Sprintf("%s %d", program.object.function(step.Function).Label(), step.Counted)
+	})
 	return phrase.Join(texts, words.Arrow, max(v.items, render.MostChainSteps))
 }
 

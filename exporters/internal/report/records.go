@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/cells"
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/phrase"
@@ -14,12 +15,9 @@ func hasRecords(function rankedFunction) bool { return len(function.Records) > 0
 
 // addRecords gives each function that has records a table, with a row for each location.
 func (v *view) addRecords(lastLine int) {
-	var functions []rankedFunction
-	total := 0
-	for _, function := range v.functions {
-		if hasRecords(function) {
-			functions, total = append(functions, function), total+len(function.Records)
-		}
+	functions, total := lists.Filter(v.functions, hasRecords), 0
+	for _, function := range functions {
+		total += len(function.Records)
 	}
 	if total == 0 {
 		return

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/cells"
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
@@ -53,14 +51,12 @@ func Document(report *model.Report, options render.Options) *table.Document {
 	v := view{selection: selectFrom(report, options), report: report, options: options, items: math.MaxInt}
 	v.sources, v.objects = words.NewShortPaths(sourceFiles(v.detailed)), words.NewShortPaths(slices.Values(paths))
 	v.Bounded = !options.All
-	for _, shortened := range []bool{false, true} {
-		v.shortened = shortened
-		if shortened {
-			v.items = render.MostItems
-		}
-		if whole := v; v.small && whole.fitsUncropped() {
-			return &whole.Document
-		}
+	if whole := v; v.small && whole.fitsUncropped() {
+		return &whole.Document
+	}
+	v.shortened, v.items = true, render.MostItems
+	if short := v; v.small && short.fitsUncropped() {
+		return &short.Document
 	}
 	v.cropped = true
 	v.addSections()
@@ -174,12 +170,16 @@ func (v *view) addSummary() {
 	if count := len(v.report.Unreadable); count > 0 {
 		v.Note(table.Bad, phrase.Quantity(count, "input")+" could not be read; see the warnings at the end.")
 	}
-	notes := objectNotes(v.report, v.objects, v.items)
-	v.fit(lastNoteLine, len(notes), func(shown int) {
-		for _, note := range notes[:shown] {
-			v.Item(table.Plain, note)
+	v.addItems(lastNoteLine, table.Plain, objectNotes(v.report, v.objects, v.items), "note")
+}
+
+// addItems adds those that fit, and counts the rest by the noun.
+func (v *view) addItems(lastLine int, tone table.Tone, items []string, noun string) {
+	v.fit(lastLine, len(items), func(shown int) {
+		for _, item := range items[:shown] {
+			v.Item(tone, item)
 		}
-		v.leftOut("%s", len(notes)-shown, "note")
+		v.leftOut("%s", len(items)-shown, noun)
 	})
 }
 
@@ -187,26 +187,17 @@ func (v *view) outcome() string {
 	if len(v.programs) == 0 {
 		return phrase.Quantity(len(v.functions), "function") + ", no programs"
 	}
-	counts, cautioned, waived := map[model.Verdict]int{}, 0, 0
+	var verdicts model.Verdicts
+	var cautioned words.Cautioned
 	for _, program := range v.programs {
-		counts[program.Verdict]++
-		excused := lists.Count(program.Cautions, func(c model.Violation) bool { return c.Waived != "" })
-		cautioned, waived = cautioned+min(len(program.Cautions)-excused, 1), waived+min(excused, 1)
-	}
-	var parts []string
-	for _, verdict := range cells.VerdictsByGravity {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
-		}
+		verdicts.Count(program.Verdict)
+		cautioned.Add(program.Cautions)
 	}
 	outcome := fmt.Sprintf("%s under the stack rules of Linux %s: %s", phrase.Quantity(len(v.programs), "program"),
-		words.TargetName(v.report), strings.Join(parts, ", "))
-	if cautioned > 0 {
-		outcome += fmt.Sprintf("; %d with a caution", cautioned)
-	}
-	if waived > 0 {
-		outcome += fmt.Sprintf("; %d with a waived caution", waived)
-	}
+		words.TargetName(v.report), words.Join(", ", words.Tally(verdicts.Rejected, "rejected"),
+			words.Tally(verdicts.Unknown, "unknown"), words.Tally(verdicts.Accepted, "accepted")))
+	outcome = words.Join("; ", outcome, words.Tally(cautioned.Open, "with a caution"),
+		words.Tally(cautioned.Waived, "with a waived caution"))
 	if troubled := words.NotAccepted(v.report.Omitted); troubled != "" {
 		outcome += fmt.Sprintf("; %d left out%s", v.report.Omitted.Programs, troubled)
 	}
@@ -226,10 +217,5 @@ func (v *view) addWarnings() {
 		return
 	}
 	v.Heading("Warnings")
-	v.fit(table.Lines, len(warnings), func(shown int) {
-		for _, warning := range warnings[:shown] {
-			v.Item(table.Warning, warning)
-		}
-		v.leftOut("%s", len(warnings)-shown, "warning")
-	})
+	v.addItems(table.Lines, table.Warning, warnings, "warning")
 }

@@ -38,13 +38,12 @@ func (v *view) addSlots(lastLine int) {
 	if v.shortened {
 		occupants = mostOccupants
 	}
-	leftOut := func(shown int) { v.leftOut("the slots of %s", total-shown, "function") }
 	shown := v.fit(lastLine, len(functions), func(shown int) {
 		for _, function := range functions[:shown] {
 			v.addFrame(function, v.slotRuns(function.Slots), occupants)
 		}
 		if shown > 0 {
-			leftOut(shown)
+			v.leftOut("the slots of %s", total-shown, "function")
 		}
 	})
 	if shown == 0 {
@@ -64,14 +63,10 @@ func (v *view) addLargestSlots(function rankedFunction, lastLine, otherFunctions
 		for _, run := range bySize[shown:] {
 			slots, bytes = slots+len(run.slots), bytes+run.size()
 		}
-		var left []string
-		if slots > 0 {
-			left = append(left, fmt.Sprintf("%s of %d bytes in all", phrase.Quantity(slots, "more slot"), bytes))
-		}
-		if otherFunctions > 0 {
-			left = append(left, "the slots of "+phrase.Quantity(otherFunctions, "more function"))
-		}
-		v.sayLeftOut(cmp.Or(strings.Join(left, ", and "), "all but the largest occupant of each slot"))
+		left := words.Join(", and ",
+			words.IfAny(slots, fmt.Sprintf("%s of %d bytes in all", phrase.Quantity(slots, "more slot"), bytes)),
+			words.IfAny(otherFunctions, "the slots of "+phrase.Quantity(otherFunctions, "more function")))
+		v.sayLeftOut(cmp.Or(left, "all but the largest occupant of each slot"))
 	})
 }
 
@@ -106,7 +101,7 @@ func (v *view) slotOrder() []rankedFunction {
 }
 
 func (v *view) slotTitle(function rankedFunction) string {
-	size := frameText(function.Function) + " bytes"
+	size := words.Frame(function.Function) + " bytes"
 	if function.Frame == model.UnknownFrame {
 		size = "frame of unknown size"
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
@@ -31,15 +30,11 @@ func (v *view) addTailCalls() {
 		return
 	}
 	if !v.options.All && !slices.ContainsFunc(v.programs, keepsStack) {
-		facts := []string{phrase.Quantity(total, "site")}
-		if unresolved > 0 {
-			facts = append(facts, fmt.Sprintf("%d with unknown targets", unresolved))
-		}
+		facts := words.Join(", ", phrase.Quantity(total, "site"), words.Tally(unresolved, "with unknown targets"))
 		if slices.ContainsFunc(v.programs, func(p rankedProgram) bool { return p.TailCallCycle }) {
-			facts = append(facts, "some in a cycle")
+			facts += ", some in a cycle"
 		}
-		v.Paragraph(table.Plain,
-			"No stack is kept across tail calls ("+strings.Join(facts, ", ")+"). --all lists them.")
+		v.Paragraph(table.Plain, "No stack is kept across tail calls ("+facts+"). --all lists them.")
 		return
 	}
 
@@ -60,21 +55,13 @@ func (v *view) addTailCalls() {
 	})
 }
 
-func keepsStack(program rankedProgram) bool { return words.KeepsStack(program.Program) }
-
-// keptBytes also counts a site whose target is not known.
-func keptBytes(program rankedProgram) model.Bytes {
-	kept := program.TailCallBytes
-	for i := range program.TailCalls {
-		kept = max(kept, program.TailCalls[i].Kept)
-	}
-	return kept
-}
+func keepsStack(program rankedProgram) bool { return words.KeptBytes(program.Program) > 0 }
 
 // heaviestRuns returns the variant of each program that keeps most, and the heaviest of those first.
 func (v *view) heaviestRuns() []rankedProgram {
 	lighter := func(a, b rankedProgram) int {
-		return cmp.Or(cmp.Compare(keptBytes(a), keptBytes(b)), cmp.Compare(len(a.TailCallRun), len(b.TailCallRun)))
+		return cmp.Or(cmp.Compare(words.KeptBytes(a.Program), words.KeptBytes(b.Program)),
+			cmp.Compare(len(a.TailCallRun), len(b.TailCallRun)))
 	}
 	var runs []rankedProgram
 	for _, row := range v.programRows {
@@ -92,8 +79,7 @@ func (v *view) runTable(programs []rankedProgram) *table.Table {
 	for _, program := range programs {
 		run := words.FoldCycle(program.object.labels(program.TailCallRun))
 		rows.Add(table.Text(program.label), v.objectCell(program.object),
-			table.Text(words.TailCallDepth(program.Program)),
-			table.Text(words.Figure(keptBytes(program), program.TailCallUnresolved || program.unbounded())),
+			table.Text(words.TailCallDepth(program.Program)), table.Text(words.Kept(program.Program)),
 			table.Text(phrase.Join(run, words.Arrow, v.items)))
 	}
 	return rows

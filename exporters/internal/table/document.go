@@ -44,8 +44,6 @@ type block struct {
 	table *Table
 	// code holds the lines of a code block, whose line is then its language.
 	code []string
-	// height is the number of its lines as text, or 0 until that is needed.
-	height int
 }
 
 // Heading starts a section.
@@ -86,20 +84,7 @@ func (d *Document) addLine(kind blockKind, tone Tone, text string) {
 }
 
 // Height returns how many lines the document takes as text.
-func (d *Document) Height() int {
-	height := 0
-	for i := range d.blocks {
-		b := &d.blocks[i]
-		if b.height == 0 {
-			b.height = len(d.typesetter(false).block(b))
-		}
-		height += b.height
-		if i > 0 && spacedInText(d.blocks[i-1].kind, b.kind) {
-			height++
-		}
-	}
-	return height
-}
+func (d *Document) Height() int { return len(d.textLines(false)) }
 
 // Fit adds as many of a list's entries as let the text end by the given line, and returns how many that is.
 // The function adds the first few and says what it leaves out. What it adds for none stays even if it is too long.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
@@ -131,10 +132,7 @@ func (s markdownSyntax) table(w io.Writer, table *Table) error {
 	)
 	writer.Header(titles)
 	for _, row := range table.rows {
-		cells := make([]string, len(shown))
-		for i, index := range shown {
-			cells[i] = s.cell(row[index])
-		}
+		cells := lists.Map(shown, func(index int) string { return s.cell(row[index]) })
 		if err := writer.Append(cells); err != nil {
 			return err
 		}

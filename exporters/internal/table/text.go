@@ -1,28 +1,36 @@
 package table
 
 import (
-	"bufio"
 	"io"
+	"math"
+	"slices"
 	"strings"
+
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 )
 
 // WriteText renders the document for a terminal or a log.
 func (d *Document) WriteText(w io.Writer, color bool) error {
-	var lines []string
-	for i := range d.blocks {
-		if i > 0 && spacedInText(d.blocks[i-1].kind, d.blocks[i].kind) {
-			lines = append(lines, "")
-		}
-		lines = append(lines, d.typesetter(color).block(&d.blocks[i])...)
-	}
+	lines := d.textLines(color)
 	if d.Bounded && len(lines) > Lines {
 		lines = append(lines[:Lines-1], "The rest is cut. --all shows it.")
 	}
-	out := bufio.NewWriter(w)
-	for _, line := range lines {
-		_, _ = out.WriteString(line + "\n") // Flush returns the first error.
+	_, err := io.WriteString(w, strings.Join(append(lines, ""), "\n"))
+	return err
+}
+
+func (d *Document) textLines(color bool) []string {
+	t := typesetter{columns: math.MaxInt, color: color}
+	if d.Bounded {
+		t.columns = Columns
 	}
-	return out.Flush()
+	for i, b := range d.blocks {
+		if i > 0 && spacedInText(d.blocks[i-1].kind, b.kind) {
+			t.endLine()
+		}
+		t.block(b)
+	}
+	return t.lines
 }
 
 func spacedInText(previous, next blockKind) bool {
@@ -38,23 +46,25 @@ func spacedInText(previous, next blockKind) bool {
 	return false
 }
 
-func (t *typesetter) block(b *block) []string {
+func (t *typesetter) block(b block) {
 	switch b.kind {
 	case tableBlock:
 		t.table(b.table)
-		return t.lines
 	case codeBlock:
-		return b.code
+		t.lines = append(t.lines, b.code...)
 	case headingBlock:
-		t.paragraph(0, t.columns, 0, Text("== "+b.line.text+" ==").With(b.line.tone))
+		t.prose(0, Text("== "+b.line.text+" ==").With(b.line.tone))
 	case itemBlock:
 		t.put(0, "-", Plain)
-		t.paragraph(2, t.columns, 2, b.line)
+		t.prose(2, b.line)
 	default:
-		t.paragraph(0, t.columns, 0, b.line)
+		t.prose(0, b.line)
 	}
+}
+
+func (t *typesetter) prose(indent int, cell Cell) {
+	t.paragraph(indent, t.columns, indent, cell)
 	t.endLine()
-	return t.lines
 }
 
 // gap is the space between two columns.
@@ -68,18 +78,12 @@ type placedColumn struct {
 
 func (t *typesetter) table(table *Table) {
 	columns, dropped := t.arrange(table)
-	titles := make([]Cell, len(table.columns))
-	for i, column := range table.columns {
-		titles[i] = Text(strings.ToUpper(column.title)).With(Faint)
-	}
-	t.row(columns, titles)
+	t.row(columns, lists.Map(table.columns, func(c Column) Cell { return Text(strings.ToUpper(c.title)).With(Faint) }))
 	for _, row := range table.rows {
 		t.row(columns, row)
 	}
 	if dropped != nil {
-		t.paragraph(0, t.columns, 0,
-			Text("Columns that only --all shows: "+strings.Join(dropped, ", ")+".").With(Faint))
-		t.endLine()
+		t.prose(0, Text("Columns that only --all shows: "+strings.Join(dropped, ", ")+".").With(Faint))
 	}
 }
 
@@ -99,7 +103,7 @@ func (t *typesetter) arrange(table *Table) (columns []placedColumn, dropped []st
 		if columns[i].spare {
 			total -= gap + columns[i].width
 			dropped = append([]string{strings.ToLower(columns[i].title)}, dropped...)
-			columns = append(columns[:i], columns[i+1:]...)
+			columns = slices.Delete(columns, i, i+1)
 		}
 	}
 	narrow(columns, total-t.columns)

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -27,13 +26,6 @@ type typesetter struct {
 	// line is being filled, and has x columns so far.
 	line []byte
 	x    int
-}
-
-func (d *Document) typesetter(color bool) *typesetter {
-	if d.Bounded {
-		return &typesetter{columns: Columns, color: color}
-	}
-	return &typesetter{columns: math.MaxInt, color: color}
 }
 
 // width counts the columns of printable text, whatever the locale.

@@ -44,10 +44,19 @@ func StepNote(step model.Step, call model.Call) string {
 	return callNotes[call.Kind]
 }
 
-// KeepsStack reports whether any frame is known to stay on the stack across the program's tail calls.
-func KeepsStack(program *model.Program) bool {
-	return program.TailCallBytes > 0 ||
-		slices.ContainsFunc(program.TailCalls, func(site model.TailCallSite) bool { return site.Kept > 0 })
+// KeptBytes returns the most that is known to stay on the stack across the program's tail calls.
+// It also counts a site whose target is not known.
+func KeptBytes(program *model.Program) model.Bytes {
+	kept := program.TailCallBytes
+	for i := range program.TailCalls {
+		kept = max(kept, program.TailCalls[i].Kept)
+	}
+	return kept
+}
+
+// Kept writes [KeptBytes] as a [Figure].
+func Kept(program *model.Program) string {
+	return Figure(KeptBytes(program), program.TailCallUnresolved || len(program.Unknowns) > 0)
 }
 
 // TailCallDepth says how many tail calls can follow one another. It is empty for a program that makes none.

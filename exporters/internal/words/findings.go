@@ -37,3 +37,27 @@ func AlsoAt(positions []model.Position) string {
 	}
 	return " Also at " + phrase.List(lines[1:], render.MostItems) + "."
 }
+
+// CautionRules keeps the rules of the cautions that someone has reviewed apart from those of the others.
+type CautionRules struct{ Open, Waived []model.Rule }
+
+// RulesOfCautions lists each rule once.
+func RulesOfCautions(cautions []model.Violation) (rules CautionRules) {
+	for _, caution := range cautions {
+		if caution.Waived == "" {
+			rules.Open = lists.AppendNew(rules.Open, caution.Rule)
+		} else {
+			rules.Waived = lists.AppendNew(rules.Waived, caution.Rule)
+		}
+	}
+	return rules
+}
+
+// Cautioned counts the programs that have a caution of each sort.
+type Cautioned struct{ Open, Waived int }
+
+// Add counts the cautions of one program.
+func (c *Cautioned) Add(cautions []model.Violation) {
+	rules := RulesOfCautions(cautions)
+	c.Open, c.Waived = c.Open+min(1, len(rules.Open)), c.Waived+min(1, len(rules.Waived))
+}
