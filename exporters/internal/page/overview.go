@@ -78,7 +78,7 @@ func (v *overview) addPrograms(families []family) {
 		}
 		limit = max(limit, s.program.Limit)
 		v.Total++
-		v.Verdicts.Count(s.program.Verdict)
+		v.Count(s.program.Verdict)
 		if worst := worstVerdict(s.program); worst != s.program.Verdict {
 			v.Elsewhere.Count(worst)
 		}

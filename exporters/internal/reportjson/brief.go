@@ -16,11 +16,7 @@ const briefNote = "Saved with --brief: no slots or source lines."
 // briefObject gives each program and function one line, so that a change to a function changes only its own lines.
 func (b *jsonBuffer) briefObject(object *model.Object, index int) {
 	b.startEntry(objectDepth, index)
-	b.openLine(struct {
-		*model.Object
-		Programs  hidden `json:"programs,omitempty"`
-		Functions hidden `json:"functions,omitempty"`
-	}{Object: object})
+	b.openLine(objectHead{Object: object})
 	listOfLines(b, objectDepth, "programs", filled(object.Programs, fillProgram))
 	listOfLines(b, objectDepth, "functions", object.Functions)
 	b.closeStruct(objectDepth)

@@ -56,15 +56,19 @@ func (b *jsonBuffer) openReport(report *model.Report) {
 	b.openList(reportDepth, "objects")
 }
 
+// objectHead is an object without its long lists.
+type objectHead struct {
+	*model.Object
+	Programs  hidden `json:"programs,omitempty"`
+	Functions hidden `json:"functions,omitempty"`
+	Layouts   hidden `json:"layouts,omitempty"`
+}
+
 func (b *jsonBuffer) openObject(object *model.Object, index int) {
 	head := *object
-	head.Warnings, head.Layouts = orEmpty(head.Warnings), nil
+	head.Warnings = orEmpty(head.Warnings)
 	b.startEntry(objectDepth, index)
-	b.openStruct(objectDepth, struct {
-		*model.Object
-		Programs  hidden `json:"programs,omitempty"`
-		Functions hidden `json:"functions,omitempty"`
-	}{Object: &head})
+	b.openStruct(objectDepth, objectHead{Object: &head})
 	b.openList(objectDepth, "programs")
 }
 

@@ -44,6 +44,9 @@ type block struct {
 	table *Table
 	// code holds the lines of a code block, whose line is then its language.
 	code []string
+	// height is the number of its lines as text, or 0 until that is needed. Fitting asks for it many times over,
+	// so keeping it saves a tenth of a short report.
+	height int
 }
 
 // Heading starts a section.
@@ -84,7 +87,16 @@ func (d *Document) addLine(kind blockKind, tone Tone, text string) {
 }
 
 // Height returns how many lines the document takes as text.
-func (d *Document) Height() int { return len(d.textLines(false)) }
+func (d *Document) Height() int {
+	height := 0
+	for i := range d.blocks {
+		if d.blocks[i].height == 0 {
+			d.blocks[i].height = len(d.textLines(i, false))
+		}
+		height += d.blocks[i].height
+	}
+	return height
+}
 
 // Fit adds as many of a list's entries as let the text end by the given line, and returns how many that is.
 // The function adds the first few and says what it leaves out. What it adds for none stays even if it is too long.

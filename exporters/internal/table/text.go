@@ -11,7 +11,10 @@ import (
 
 // WriteText renders the document for a terminal or a log.
 func (d *Document) WriteText(w io.Writer, color bool) error {
-	lines := d.textLines(color)
+	var lines []string
+	for i := range d.blocks {
+		lines = append(lines, d.textLines(i, color)...)
+	}
 	if d.Bounded && len(lines) > Lines {
 		lines = append(lines[:Lines-1], "The rest is cut. --all shows it.")
 	}
@@ -19,17 +22,16 @@ func (d *Document) WriteText(w io.Writer, color bool) error {
 	return err
 }
 
-func (d *Document) textLines(color bool) []string {
+// textLines sets the block at an index, with any empty line before it.
+func (d *Document) textLines(i int, color bool) []string {
 	t := typesetter{columns: math.MaxInt, color: color}
 	if d.Bounded {
 		t.columns = Columns
 	}
-	for i, b := range d.blocks {
-		if i > 0 && spacedInText(d.blocks[i-1].kind, b.kind) {
-			t.endLine()
-		}
-		t.block(b)
+	if i > 0 && spacedInText(d.blocks[i-1].kind, d.blocks[i].kind) {
+		t.endLine()
 	}
+	t.block(d.blocks[i])
 	return t.lines
 }
 
