@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
