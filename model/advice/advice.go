@@ -18,6 +18,7 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/dialect"
 	"github.com/bpfstack/bpfstack/model/internal/chains"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/parallel"
 	"github.com/bpfstack/bpfstack/model/verifier"
 	"github.com/bpfstack/bpfstack/model/wording"
@@ -120,17 +121,14 @@ func (a *Adviser) advise(program *model.Program, eased []model.Violation) {
 		edit     editID
 		function model.FunctionID
 	}
-	distinct := firstOfEach(changes, func(c *change) entry {
+	distinct := lists.FirstOfEach(changes, func(c *change) entry {
 		if c.callee != "" {
 			return entry{edit: c.id()}
 		}
 		return entry{c.id(), c.Function}
 	})
 	slices.SortStableFunc(distinct, a.compareWorth)
-	program.Advice = make([]model.Advice, len(distinct))
-	for i, c := range distinct {
-		program.Advice[i] = c.Advice
-	}
+	program.Advice = lists.Map(distinct, func(c *change) model.Advice { return c.Advice })
 }
 
 const (

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // allowForDoubt turns the saving of a change into a bound if the object does not tell what will become of the
@@ -13,11 +14,11 @@ func (f *frame) allowForDoubt(c *change) {
 	for _, r := range c.resizes {
 		for _, p := range r.variable.places {
 			if f.isInDoubt(p.slot, r.variable) || r.size == 0 && f.mayRegroup(p.slot, needs) {
-				c.vacated = appendNew(c.vacated, p.slot)
+				c.vacated = lists.AppendNew(c.vacated, p.slot)
 			}
 			for _, beside := range [...]slotIndex{p.slot - 1, p.slot + 1} {
 				if beside >= 0 && int(beside) < len(f.slots) && f.slots[beside].isUnexplained() {
-					c.vacated = appendNew(c.vacated, beside)
+					c.vacated = lists.AppendNew(c.vacated, beside)
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/wording"
 )
 
@@ -149,14 +150,8 @@ func (f *frame) layOut(count int, changes []*change) model.Bytes {
 
 // needs returns the size of each slot after the changes, which is that of the largest of what stays in it.
 func (f *frame) needs(changes []*change) []model.Bytes {
-	needs := make([]model.Bytes, len(f.slots))
-	for i := range f.slots {
-		needs[i] = f.slots[i].floor
-	}
-	after := make([]resize, len(f.variables))
-	for i, v := range f.variables {
-		after[i] = resize{v, v.Size, noSlot}
-	}
+	needs := lists.Map(f.slots, func(s slot) model.Bytes { return s.floor })
+	after := lists.Map(f.variables, func(v *variable) resize { return resize{v, v.Size, noSlot} })
 	for _, c := range changes {
 		for _, r := range c.resizes {
 			now := &after[r.variable.index]
@@ -202,7 +197,7 @@ func (f *frame) slotsOnlyFor(is func(*model.Occupant) bool) (found []slotIndex) 
 
 // changesWithin returns the changes that save something of the top depth bytes.
 func (f *frame) changesWithin(depth model.Bytes) []*change {
-	return where(f.changes, func(c *change) bool {
+	return lists.Filter(f.changes, func(c *change) bool {
 		return depth >= f.function.Frame.Bytes() || f.savingWithin(depth, c) > 0
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/helper"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // trimLogging offers to take what print helpers are given off the stack. All the prints of a function
@@ -45,7 +46,7 @@ func (f *frame) trimLogging() {
 
 // usedAs returns the variables that some call surely takes in one of the roles.
 func (f *frame) usedAs(roles ...helper.Role) []*variable {
-	return where(f.variables, func(v *variable) bool {
+	return lists.Filter(f.variables, func(v *variable) bool {
 		_, used := v.usedAs(roles...)
 		return used
 	})
@@ -89,7 +90,7 @@ func printChange(variables []*variable, size model.Bytes, edit string) *change {
 	var helpers []string
 	for _, v := range variables {
 		if feed, used := v.usedAs(printRoles...); used {
-			helpers = appendNew(helpers, feed.Callee)
+			helpers = lists.AppendNew(helpers, feed.Callee)
 		}
 		c.doubtful = c.doubtful || v.format && !v.isConstant()
 	}

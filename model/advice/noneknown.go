@@ -9,6 +9,7 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/chains"
 	"github.com/bpfstack/bpfstack/model/lifetime"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 const (
@@ -86,7 +87,7 @@ func (p *pressure) describe() string {
 		return o.Spill.Calls
 	}
 	_, peak := p.peak(nil)
-	spills := where(p.spills, func(o *model.Occupant) bool { return lifetime.Has(o.Live, peak) })
+	spills := lists.Filter(p.spills, func(o *model.Occupant) bool { return lifetime.Has(o.Live, peak) })
 	if len(spills) == 0 {
 		spills = slices.Clone(p.spills)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/chains"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // plan returns the plan for a rejected program, and its changes.
@@ -24,7 +25,7 @@ func (a *Adviser) plan(program *model.Program) (*model.Plan, []*change) {
 		case v.Rule == model.RuleTailCallWithCalls:
 			sentences = append(sentences, "Either the calls or the tail calls must go, whatever the frames' size.")
 		case v.Rule.IsLocal():
-			faults = appendNew(faults, string(v.Rule))
+			faults = lists.AppendNew(faults, string(v.Rule))
 		}
 	}
 

@@ -3,6 +3,7 @@ package advice
 import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/lifetime"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // pressure says how many of a frame's spills are live at each instruction. Spills take turns in their slots,
@@ -56,5 +57,5 @@ func (p *pressure) peak(without []*model.Occupant) (most model.Bytes, at model.I
 
 // where returns the spills whose values are known and meet a condition.
 func (p *pressure) where(meets func(*model.Spill) bool) []*model.Occupant {
-	return where(p.spills, func(o *model.Occupant) bool { return o.Spill != nil && meets(o.Spill) })
+	return lists.Filter(p.spills, func(o *model.Occupant) bool { return o.Spill != nil && meets(o.Spill) })
 }

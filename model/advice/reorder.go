@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // mostStructs bounds the structs of one frame that are studied, outermost first.
@@ -19,7 +20,7 @@ func (a *Adviser) reorderMembers(f *frame) {
 		// What overlays the member of a union depends on its layout.
 		if l := a.object.Layout(id); l != nil && l.Size > 0 && !l.Union && !l.InLibrary() &&
 			!a.use(id).fixed && len(ids) < mostStructs {
-			ids = appendNew(ids, id)
+			ids = lists.AppendNew(ids, id)
 		}
 	}
 	for _, v := range f.variables {
@@ -59,7 +60,7 @@ func (a *Adviser) reorder(f *frame, id model.LayoutID, all []model.LayoutID) {
 		}
 		c.resizes = append(c.resizes, resize{v, size, noSlot})
 		if v.Layout != id {
-			holders = appendNew(holders, a.object.Layout(v.Layout).Name)
+			holders = lists.AppendNew(holders, a.object.Layout(v.Layout).Name)
 		}
 		if c.Line == 0 {
 			c.Position = v.Position
@@ -124,10 +125,7 @@ func (u *structUse) caution() string {
 
 func describeOrder(packed *model.Layout) string {
 	const mostMembers = 8
-	var names []string
-	for _, member := range packed.Members {
-		names = append(names, member.Name)
-	}
+	names := lists.Map(packed.Members, func(member model.Member) string { return member.Name })
 	if len(names) > mostMembers || slices.Contains(names, "") {
 		return "as bpfstack types -R shows"
 	}

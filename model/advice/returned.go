@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/wording"
 )
 
@@ -16,10 +17,9 @@ func isReturned(o *model.Occupant) bool {
 
 // readInPlace offers to do without the copies that each line gets from a library.
 func (f *frame) readInPlace() {
-	returned := where(f.variables, func(v *variable) bool { return isReturned(v.Occupant) })
-	for _, first := range firstOfEach(returned, func(v *variable) model.Position { return lineOf(v.Occupant) }) {
-		line := lineOf(first.Occupant)
-		copies := f.returnedAt(line)
+	returned := lists.Filter(f.variables, func(v *variable) bool { return isReturned(v.Occupant) })
+	for _, copies := range lists.Group(returned, func(v *variable) model.Position { return lineOf(v.Occupant) }) {
+		line := lineOf(copies[0].Occupant)
 		c := changeTo(model.AdviceReadInPlace, copies).shrinking(copies, 0)
 		c.Position, c.doubtful = line, true
 		c.Subject, c.Message = describeReturned(copies)
@@ -31,7 +31,9 @@ func (f *frame) readInPlace() {
 
 // returnedAt returns the copies that a line gets from a library, largest first.
 func (f *frame) returnedAt(line model.Position) []*variable {
-	return where(f.variables, func(v *variable) bool { return isReturned(v.Occupant) && lineOf(v.Occupant) == line })
+	return lists.Filter(f.variables, func(v *variable) bool {
+		return isReturned(v.Occupant) && lineOf(v.Occupant) == line
+	})
 }
 
 // describeReturned blames the function that a helper fills a copy for, and not those that only pass it on.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/chains"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // search looks for the fewest changes after which a program breaks no rule.
@@ -172,10 +173,7 @@ func (s *search) couldMend(v model.Violation, changes []*change, count int) bool
 	if count == 0 || v.Excess == 0 {
 		return count > 0
 	}
-	gains := make([]model.Bytes, len(changes))
-	for i, c := range changes {
-		gains[i] = s.mostGained(c, v)
-	}
+	gains := lists.Map(changes, func(c *change) model.Bytes { return s.mostGained(c, v) })
 	slices.Sort(gains)
 	var total model.Bytes
 	for _, gain := range gains[len(gains)-count:] {
@@ -235,7 +233,7 @@ func (s *search) bearingOn(t *trial, v model.Violation, chosen []*change) []*cha
 	}
 	s.spend(len(changes))
 	slices.SortStableFunc(changes, comparePreference)
-	return compatible(firstOfEach(changes, (*change).id), chosen)
+	return compatible(lists.FirstOfEach(changes, (*change).id), chosen)
 }
 
 // compatible keeps the options that can be made beside the chosen changes.
@@ -274,7 +272,7 @@ func (s *search) greedy(usable func(*change, model.Rule) bool) (chosen []*change
 		}
 		for i := range t.programs {
 			for _, v := range t.programs[i].Violations {
-				options := where(s.bearingOn(t, v, chosen), func(c *change) bool { return usable(c, v.Rule) })
+				options := lists.Filter(s.bearingOn(t, v, chosen), func(c *change) bool { return usable(c, v.Rule) })
 				if len(options) > 0 {
 					chosen = append(chosen, slices.MaxFunc(options, compareBytes))
 					break

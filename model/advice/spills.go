@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // cure is a change to the source that does away with some spills.
@@ -74,17 +75,8 @@ func (f *frame) offerCure(remedy cure, least model.Bytes) bool {
 // alike groups spills by a key, and returns the largest few of the groups that make a pattern.
 func alike[K comparable](spills []*model.Occupant, key func(*model.Occupant) K) [][]*model.Occupant {
 	const mostGroups = 16
-	var groups [][]*model.Occupant
-	places := map[K]int{}
-	for _, o := range spills {
-		at, known := places[key(o)]
-		if !known {
-			at, places[key(o)], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], o)
-	}
-	groups = slices.DeleteFunc(groups, func(group []*model.Occupant) bool { return len(group) < leastAlike })
-	slices.SortStableFunc(groups, func(x, y []*model.Occupant) int { return len(y) - len(x) })
+	isPattern := func(group []*model.Occupant) bool { return len(group) >= leastAlike }
+	groups := lists.Filter(lists.Commonest(spills, key), isPattern)
 	return groups[:min(len(groups), mostGroups)]
 }
 
@@ -97,10 +89,7 @@ func rootOf(o *model.Occupant) model.Variable { return o.Spill.Root }
 
 // isAsSmallInPieces reports whether a struct's spilled members take no more than the whole struct would.
 func isAsSmallInPieces(members []*model.Occupant) bool {
-	values := map[string]bool{}
-	for _, o := range members {
-		values[o.Spill.Value] = true
-	}
+	values := lists.Group(members, func(o *model.Occupant) string { return o.Spill.Value })
 	return model.Bytes(len(values))*word <= rootOf(members[0]).Size.RoundUp(word)
 }
 
@@ -111,7 +100,8 @@ func (f *frame) keepWhole(byStruct [][]*model.Occupant) cure {
 	var names, sized []string
 	for _, members := range byStruct {
 		root := rootOf(members[0])
-		names, sized = appendNew(names, root.Name), append(sized, fmt.Sprintf("%s (%d bytes)", root.Name, root.Size))
+		names = lists.AppendNew(names, root.Name)
+		sized = append(sized, fmt.Sprintf("%s (%d bytes)", root.Name, root.Size))
 		remedy.needs += root.Size.RoundUp(word)
 	}
 	remedy.subject = strings.Join(names, ", ")
@@ -151,10 +141,7 @@ func (f *frame) keepInLoop(addresses []*model.Occupant) cure {
 
 // readWords is for a copy or a wide load that the compiler does in bytes, since it cannot rely on alignment.
 func (f *frame) readWords(byLine [][]*model.Occupant) cure {
-	var places []string
-	for _, spills := range byLine {
-		places = append(places, placeOf(spills[0].Position))
-	}
+	places := lists.Map(byLine, func(spills []*model.Occupant) string { return placeOf(spills[0].Position) })
 	spills, of := slices.Concat(byLine...), ""
 	if types := rootTypesOf(spills); types != nil {
 		of = " through " + listOf(types)

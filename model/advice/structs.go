@@ -6,6 +6,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/helper"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // structUse is what the whole object does with a struct or union, on its own or inside another.
@@ -85,7 +86,7 @@ func addUse(object *model.Object, uses []structUse, o *model.Occupant) {
 				for _, id := range partsSent(object, o.Layout, feed.Size) {
 					uses[id].sent = true
 					if feed.Map != "" {
-						uses[id].maps = appendNew(uses[id].maps, feed.Map)
+						uses[id].maps = lists.AppendNew(uses[id].maps, feed.Map)
 					}
 				}
 			case helper.ForeignBytes, helper.MemoryCopy:
@@ -110,9 +111,9 @@ func partsSent(object *model.Object, id model.LayoutID, size model.Bytes) (parts
 		for _, m := range object.Layout(holders[i]).Members {
 			matched = matched || m.Size == size && (m.Layout != 0 || size <= word || strings.HasSuffix(m.Type, "]"))
 			if m.Layout != 0 && m.Size == size {
-				parts = appendNew(parts, m.Layout)
+				parts = lists.AppendNew(parts, m.Layout)
 			} else if m.Layout != 0 && m.Size > size {
-				holders = appendNew(holders, m.Layout)
+				holders = lists.AppendNew(holders, m.Layout)
 			}
 		}
 	}
@@ -138,12 +139,7 @@ func partsFilled(object *model.Object, id model.LayoutID, size model.Bytes) (par
 func (u *structUse) inherit(outer *structUse) {
 	u.sent, u.fixed, u.foreign = u.sent || outer.sent, u.fixed || outer.fixed, max(u.foreign, outer.foreign)
 	u.copiedIn, u.copiedOut = u.copiedIn || outer.copiedIn, u.copiedOut || outer.copiedOut
-	for _, name := range outer.maps {
-		u.maps = appendNew(u.maps, name)
-	}
-	for _, name := range outer.globals {
-		u.globals = appendNew(u.globals, name)
-	}
+	u.maps, u.globals = lists.AppendNew(u.maps, outer.maps...), lists.AppendNew(u.globals, outer.globals...)
 }
 
 // mirrors reports whether the struct seems to follow a layout that is defined elsewhere. One that user space

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/helper"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 func (a *Adviser) moveToMaps(f *frame) {
 	offered := map[string]bool{}
 	for i := range f.slots {
-		variables := where(f.slots[i].variables, func(v *variable) bool { return v.Library == "" })
+		variables := lists.Filter(f.slots[i].variables, func(v *variable) bool { return v.Library == "" })
 		least, listed := 2*word, false
 		for count := 1; count <= min(len(variables), mostNamed) && a.canMove(variables[count-1]); count++ {
 			if count < len(variables) && variables[0].Size-variables[count].Size < least ||

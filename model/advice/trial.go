@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
@@ -120,12 +121,11 @@ func (t *trial) rewire(function *model.Function, changed map[model.FunctionID]mo
 			function.MayGoto = function.MayGoto || callee.MayGoto
 			t.gained[function.ID] += growth
 			calls, jumps = append(calls, callee.Calls...), jumps || len(callee.TailCalls) > 0
-			for _, id := range append([]model.FunctionID{callee.ID}, t.inlined[callee.ID]...) {
-				t.inlined[function.ID] = appendNew(t.inlined[function.ID], id)
-			}
+			t.inlined[function.ID] = lists.AppendNew(t.inlined[function.ID], callee.ID)
+			t.inlined[function.ID] = lists.AppendNew(t.inlined[function.ID], t.inlined[callee.ID]...)
 		}
 	}
-	function.Calls = firstOfEach(calls, func(call model.Call) model.Call {
+	function.Calls = lists.FirstOfEach(calls, func(call model.Call) model.Call {
 		return model.Call{Callee: call.Callee, Kind: call.Kind}
 	})
 	if jumps {

@@ -3,10 +3,10 @@ package advice
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 
@@ -42,29 +42,21 @@ func valuesOf(spills []*model.Occupant) string {
 func heldAcross(spills []*model.Occupant) string {
 	const mostCallees = 2
 	var sites []model.CallSite
-	held := map[string]int{}
 	for _, o := range spills {
-		if o.Spill == nil {
-			continue
-		}
-		for _, site := range o.Spill.Across {
-			if held[site.Callee] == 0 {
-				sites = append(sites, site)
-			}
-			held[site.Callee]++
+		if o.Spill != nil {
+			sites = append(sites, o.Spill.Across...)
 		}
 	}
 	if sites == nil {
 		return ""
 	}
-	slices.SortStableFunc(sites, func(x, y model.CallSite) int { return held[y.Callee] - held[x.Callee] })
-	calls := make([]string, len(sites))
-	for i, site := range sites[:min(len(sites), mostCallees)] {
-		calls[i] = site.Callee
-		if site.Line > 0 {
-			calls[i] += " (" + placeOf(site.Position) + ")"
+	byCallee := lists.Commonest(sites, func(site model.CallSite) string { return site.Callee })
+	calls := lists.Map(byCallee, func(same []model.CallSite) string {
+		if same[0].Line <= 0 {
+			return same[0].Callee
 		}
-	}
+		return same[0].Callee + " (" + placeOf(same[0].Position) + ")"
+	})
 	return ", held across calls to " + phrase.List(calls, mostCallees)
 }
 
@@ -73,7 +65,7 @@ func rootTypesOf(spills []*model.Occupant) []string {
 	var types []string
 	for _, o := range spills {
 		if strings.HasSuffix(o.Spill.Root.Type, "*") && (o.Spill.Holds == model.ValueField || o.Spill.Joined) {
-			types = appendNew(types, o.Spill.Root.Type)
+			types = lists.AppendNew(types, o.Spill.Root.Type)
 		}
 	}
 	return types

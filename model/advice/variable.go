@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/helper"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // variable is an object in memory, with every copy that inlining and unrolling made of it,
@@ -74,7 +75,7 @@ func (v *variable) addCopy(o *model.Occupant, at place) {
 	}
 	const mostFeeds = 64
 	// A print in another function is not this one's to change.
-	reached := where(o.Reaches, func(feed model.Feed) bool { return !isPrinted(feed) })
+	reached := lists.Filter(o.Reaches, func(feed model.Feed) bool { return !isPrinted(feed) })
 	for _, feed := range slices.Concat(o.Feeds, reached) {
 		if !slices.Contains(v.feeds, feed) && (len(v.feeds) < mostFeeds || !v.isUsedAs(roleOf(feed))) {
 			v.feeds = append(v.feeds, feed)
@@ -143,9 +144,5 @@ func labelsOf(variables []*variable) []string {
 }
 
 func subjectOf(variables []*variable) string {
-	var names []string
-	for _, v := range variables {
-		names = appendNew(names, v.Label())
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lists.AppendNew(nil, lists.Map(variables, (*variable).Label)...), ", ")
 }

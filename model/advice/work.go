@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // Work is counted in functions and calls put before the verifier's rules,
@@ -85,7 +86,7 @@ func (a *Adviser) find(program *model.Program) *outcome {
 	a.work -= s.spent
 	found := &outcome{changes: changes, depth: after.depth(), exhaustive: !s.gaveUp}
 	for _, v := range after.violations() {
-		found.stillBroken = appendNew(found.stillBroken, string(v.Rule))
+		found.stillBroken = lists.AppendNew(found.stillBroken, string(v.Rule))
 	}
 	return found
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/assembly"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/place"
 )
 
@@ -79,9 +80,7 @@ func accessed(object *model.Object, a *model.Access) string {
 	const maxNames = 3
 	var names []string
 	for _, o := range a.Occupants {
-		if name := partOf(object, o, a); !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = lists.AppendNew(names, partOf(object, o, a))
 	}
 	switch {
 	case len(names) == 0:

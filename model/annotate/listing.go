@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // Listing is the lines that one function of the source has in one file. Without DWARF, it is all those of the file.
@@ -166,12 +167,8 @@ func finish(id listingID, lines map[int]*draftLine, texts *texts) Listing {
 		line := lines[number]
 		line.Text = texts.line(id.file, number)
 		line.Declared, line.Spilled = covered(line.entries)
-		seen := map[string]bool{}
-		for _, e := range line.entries {
-			if name := brief(e.Occupant); !seen[name] {
-				seen[name], line.Occupants = true, append(line.Occupants, name)
-			}
-		}
+		names := lists.Map(line.entries, func(e Entry) string { return brief(e.Occupant) })
+		line.Occupants = lists.FirstOfEach(names, func(name string) string { return name })
 		listing.Lines = append(listing.Lines, line.Line)
 	}
 	return listing

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // explainBreaches says what changed along the chain of each newly broken rule,
@@ -21,11 +22,8 @@ func explainBreaches(before, after subject, ofDepth []Cause) []Breach {
 		}
 		causes := explainViolation(before, after, v)
 		if slices.ContainsFunc(causes, func(cause Cause) bool { return !slices.Contains(ofDepth, cause) }) {
-			breach := Breach{Rule: v.Rule, Causes: causes}
-			for _, step := range v.Steps {
-				breach.Chain = append(breach.Chain, after.find(step.Function).Label())
-			}
-			breaches = append(breaches, breach)
+			chain := lists.Map(v.Steps, func(step model.Step) string { return after.find(step.Function).Label() })
+			breaches = append(breaches, Breach{Rule: v.Rule, Chain: chain, Causes: causes})
 		}
 	}
 	return breaches

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/narrow"
 )
 
@@ -63,9 +64,8 @@ func keepDeepest(builds []Build, top int) error {
 	}
 	for i := range builds {
 		if build := &builds[i]; build.Report != nil {
-			names := slices.DeleteFunc(programNames(build.Report), func(n string) bool {
-				return !slices.Contains(deepest, n)
-			})
+			isDeepest := func(name string) bool { return slices.Contains(deepest, name) }
+			names := lists.Filter(programNames(build.Report), isDeepest)
 			var err error
 			build.Report, err = cut(build.Report, narrow.Choice{Globs: names})
 			if err != nil {

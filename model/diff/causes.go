@@ -6,17 +6,14 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // explain returns causes that add up to the change in depth, largest first.
 func explain(before, after subject) []Cause {
 	causes := []Cause{}
-	seen := map[model.FunctionID]bool{}
-	for _, step := range slices.Concat(after.steps, before.steps) {
-		if seen[step.Function] {
-			continue
-		}
-		seen[step.Function] = true
+	steps := slices.Concat(after.steps, before.steps)
+	for _, step := range lists.FirstOfEach(steps, func(step model.Step) model.FunctionID { return step.Function }) {
 		was, is := before.part(step.Function), after.part(step.Function)
 		own := slices.DeleteFunc(explainFunction(was, is), func(cause Cause) bool { return cause.Bytes == 0 })
 		// Two causes are merged later, in words that keep both.

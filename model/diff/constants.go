@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 
@@ -52,9 +53,7 @@ func constantsOf(before, after subject, changed []changedConstant) []changedCons
 	if before.program == nil || after.program == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(changed), func(c changedConstant) bool {
-		return !c.mayBearOn(before.program, after.program)
-	})
+	return lists.Filter(changed, func(c changedConstant) bool { return c.mayBearOn(before.program, after.program) })
 }
 
 // mostConstants is how many a message names.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // gained returns the violations or cautions that the new side has more of than the old, but for those about bytes,
@@ -32,19 +33,12 @@ func gained(before, after []model.Violation) []model.Violation {
 }
 
 func rulesOf(violations []model.Violation) []model.Rule {
-	rules := make([]model.Rule, len(violations))
-	for i, violation := range violations {
-		rules[i] = violation.Rule
-	}
-	return rules
+	return lists.Map(violations, func(v model.Violation) model.Rule { return v.Rule })
 }
 
 // absorbedFrames returns the functions that the programs reach, and whose frames grew within their rounding.
 func absorbedFrames(path string, before, after *side, programs []subject) []Change {
-	roots := make([]model.FunctionID, len(programs))
-	for i, program := range programs {
-		roots[i] = program.function.ID
-	}
+	roots := lists.Map(programs, func(s subject) model.FunctionID { return s.function.ID })
 	var changes []Change
 	for _, function := range model.Called(after.byID, roots...) {
 		old := before.byID[function.ID]

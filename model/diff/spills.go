@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 
@@ -61,9 +61,9 @@ func without(spills, others []*model.Occupant, keyOf func(*model.Occupant) spill
 	for _, other := range others {
 		counts[keyOf(other)]++
 	}
-	return slices.DeleteFunc(slices.Clone(spills), func(o *model.Occupant) bool {
+	return lists.Filter(spills, func(o *model.Occupant) bool {
 		counts[keyOf(o)]--
-		return counts[keyOf(o)] >= 0
+		return counts[keyOf(o)] < 0
 	})
 }
 
@@ -73,30 +73,19 @@ func pointAtSpills(cause *Cause, before, after *model.Function) {
 	if cause.Bytes < 0 {
 		spills, lead = extraSpills(before, after), "gone"
 	}
-	var lines []model.Position
-	counts, values := map[model.Position]int{}, map[model.Position]string{}
-	for _, spill := range spills {
-		line := model.Position{File: spill.File, Line: spill.Line}
-		if line.Line == 0 {
-			continue
-		}
-		if counts[line] == 0 {
-			lines, values[line] = append(lines, line), spillValue(spill)
-		}
-		counts[line]++
-	}
-	if len(lines) == 0 {
+	spills = lists.Filter(spills, func(o *model.Occupant) bool { return o.Line != 0 })
+	if len(spills) == 0 {
 		return
 	}
-	slices.SortStableFunc(lines, func(a, b model.Position) int { return cmp.Compare(counts[b], counts[a]) })
-	names := make([]string, len(lines))
-	for i, line := range lines {
-		what := values[line]
-		if counts[line] > 1 || what == "" {
-			what = phrase.Quantity(counts[line], "value")
+	lineOf := func(o *model.Occupant) model.Position { return model.Position{File: o.File, Line: o.Line} }
+	byLine := lists.Commonest(spills, lineOf)
+	names := lists.Map(byLine, func(same []*model.Occupant) string {
+		what := spillValue(same[0])
+		if len(same) > 1 || what == "" {
+			what = phrase.Quantity(len(same), "value")
 		}
-		names[i] = fmt.Sprintf("%s (%s:%d)", what, path.Base(line.File), line.Line)
-	}
-	cause.Position = lines[0]
+		return fmt.Sprintf("%s (%s:%d)", what, path.Base(same[0].File), same[0].Line)
+	})
+	cause.Position = lineOf(byLine[0][0])
 	cause.Message += fmt.Sprintf("; %s: %s", lead, phrase.List(names, mostSpillLines))
 }

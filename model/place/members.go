@@ -2,6 +2,7 @@ package place
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,10 +43,8 @@ func (d *divider) divide(place Place, id model.LayoutID) {
 		d.divideArray(place, id, element, size)
 	case layout == nil:
 		d.add(place)
-	case layout.Union:
-		d.divideUnion(place, layout)
 	default:
-		d.divideStruct(place, layout)
+		d.divideLayout(place, layout)
 	}
 }
 
@@ -87,16 +86,26 @@ func (d *divider) divideArray(place Place, id model.LayoutID, element string, si
 	}
 }
 
-func (d *divider) divideStruct(place Place, layout *model.Layout) {
+func (d *divider) divideLayout(place Place, layout *model.Layout) {
+	members := layout.Members
+	if layout.Union && len(members) > 0 {
+		// Follow the member that is exactly the bytes, or else the largest, which has all that any has.
+		chosen := slices.IndexFunc(members, func(m model.Member) bool { return memberOf(place, &m).Whole == d.bytes })
+		if chosen < 0 {
+			chosen = largestMember(layout)
+		}
+		members = members[chosen : chosen+1]
+	}
+	place.InUnion = place.InUnion || layout.Union
 	hole := place
 	hole.Hole, hole.Type, hole.Whole.Size = true, "", 0
-	for i := range layout.Members {
-		member := memberOf(place, &layout.Members[i])
+	for i := range members {
+		member := memberOf(place, &members[i])
 		hole.Whole.Size = model.Bytes(member.Whole.Offset - hole.Whole.Offset)
 		d.add(hole)
-		d.divideMember(member, &layout.Members[i])
+		d.divideMember(member, &members[i])
 		if end(member.Whole) >= hole.Whole.Offset {
-			hole.Whole.Offset, hole.Path = end(member.Whole), d.lastPath(member.Path, &layout.Members[i])
+			hole.Whole.Offset, hole.Path = end(member.Whole), d.lastPath(member.Path, &members[i])
 		}
 	}
 	hole.Whole.Size = model.Bytes(end(place.Whole) - hole.Whole.Offset)
@@ -111,26 +120,7 @@ func (d *divider) divideMember(place Place, member *model.Member) {
 		return
 	}
 	d.visits++
-	if layout.Union {
-		d.divideUnion(place, layout)
-	} else {
-		d.divideStruct(place, layout)
-	}
-}
-
-// divideUnion follows the member that is exactly the bytes, or else the largest, which has all that any has.
-func (d *divider) divideUnion(place Place, layout *model.Layout) {
-	place.InUnion = true
-	chosen := largestMember(layout)
-	for i := range layout.Members {
-		if memberOf(place, &layout.Members[i]).Whole == d.bytes {
-			chosen = i
-			break
-		}
-	}
-	only := *layout
-	only.Members = layout.Members[chosen:min(chosen+1, len(layout.Members))]
-	d.divideStruct(place, &only)
+	d.divideLayout(place, layout)
 }
 
 func largestMember(layout *model.Layout) int {

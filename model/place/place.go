@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // Place is a run of bytes that is one thing to a programmer: a variable, a member, a hole, or a part of one.
@@ -147,13 +148,13 @@ func distanceFromLife(occupant *model.Occupant, at model.InstructionIndex) model
 // usedBy keeps the occupants that the instruction is known to use, if there are any: those that its trace gives it,
 // or else those whose life it begins or ends.
 func usedBy(function *model.Function, at model.InstructionIndex, occupants []*model.Occupant) []*model.Occupant {
-	used := slices.DeleteFunc(slices.Clone(occupants), func(occupant *model.Occupant) bool {
+	used := lists.Filter(occupants, func(occupant *model.Occupant) bool {
 		if at >= 0 && int(at) < len(function.Trace) {
-			return !slices.ContainsFunc(function.Trace[at].Accesses, func(access model.Access) bool {
+			return slices.ContainsFunc(function.Trace[at].Accesses, func(access model.Access) bool {
 				return slices.Contains(access.Occupants, occupant)
 			})
 		}
-		return occupant.LiveUncertain || !slices.ContainsFunc(occupant.Live, func(live model.Interval) bool {
+		return !occupant.LiveUncertain && slices.ContainsFunc(occupant.Live, func(live model.Interval) bool {
 			return live.Start() == at || live.End() == at+1
 		})
 	})

@@ -2,9 +2,9 @@ package place
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 
@@ -22,9 +22,7 @@ func Words(places []Place) string {
 			parts = append(parts, places[i].words(follows))
 		}
 		places = places[len(parts):]
-		if words := phrase.List(parts, mostNamed); !slices.Contains(alternatives, words) {
-			alternatives = append(alternatives, words)
-		}
+		alternatives = lists.AppendNew(alternatives, phrase.List(parts, mostNamed))
 	}
 	return phrase.Join(alternatives, " or ", mostNamed)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/insn"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // A spill lists so many lines that store it, as many that reload it, and so many callees. No more than maxTouches
@@ -164,8 +165,8 @@ func (f *frame) widthLoadedBy(at code.Index) (int64, bool) {
 // linesOf returns the first few lines of some touches.
 func (f *frame) linesOf(touches []*touch) (lines []model.Position) {
 	for i := 0; i < len(touches) && len(lines) < maxLines; i++ {
-		if line := f.Debug.OwnLine(touches[i].At); line.Line != 0 && !slices.Contains(lines, line) {
-			lines = append(lines, line)
+		if line := f.Debug.OwnLine(touches[i].At); line.Line != 0 {
+			lines = lists.AppendNew(lines, line)
 		}
 	}
 	return lines

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
@@ -145,9 +146,7 @@ func instructionRows(a *annotate.Annotation, paths words.ShortPaths) []codeRow {
 			if strings.HasPrefix(insn.Code, "call") || access.Use == model.UseAddress || access.Use == model.UseEscape {
 				note = useVerbs[access.Use] + " " + note
 			}
-			if !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
+			notes = lists.AppendNew(notes, note)
 		}
 		peak := a.Peak != nil && a.Peak.Bytes > 0 && a.Peak.Instruction == insn.Instruction
 		text := fmt.Sprintf(codeColumns, strconv.Itoa(int(insn.Live)), markIf(peak),
