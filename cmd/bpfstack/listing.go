@@ -85,5 +85,6 @@ func findFunction(object *model.Object, path, name string) (*model.Function, err
 			return function, nil
 		}
 	}
-	return nil, near.Suggest(fmt.Errorf("%s has no function %q", path, name), name, near.Functions([]model.Object{*object}))
+	known := near.Functions([]model.Object{*object})
+	return nil, near.Suggest(fmt.Errorf("%s has no function %q", path, name), name, known)
 }

@@ -35,14 +35,11 @@ type CompilerError struct {
 
 func (f *CompilerError) Error() string { return fmt.Sprintf("%s failed: %v", f.program, f.cause) }
 
+// says reports whether a compiler has failed with the words in its output.
 func says(err error, words string) bool {
 	failure, ok := errors.AsType[*CompilerError](err)
 	return ok && strings.Contains(failure.Output, words)
 }
-
-// The limit has had a flag since LLVM 17.
-func lacksFlag(err error) bool   { return says(err, "Unknown command line argument '-bpf-stack-size") }
-func isOverLimit(err error) bool { return says(err, "BPF stack limit") }
 
 // Build returns the path of the object, which the next build replaces.
 func (b *Builder) Build(ctx context.Context, c Command) (string, error) {
@@ -71,13 +68,8 @@ func (b *Builder) clang(ctx context.Context, c Command, object string) error {
 		_, err := b.throughIR(ctx, c, object)
 		return err
 	}
-	plain := append(slices.Clone(c.args), "-g", "-fstack-size-section", "-c", "-o", object)
-	err := b.run(ctx, c.program, plain, "-mllvm", "-bpf-stack-size="+raisedLimit)
-	if !lacksFlag(err) {
-		return err
-	}
-	err = b.run(ctx, c.program, plain)
-	if !isOverLimit(err) {
+	args := append(slices.Clone(c.args), "-g", "-fstack-size-section", "-c", "-o", object)
+	if tooOld, err := b.runRaised(ctx, c.program, args, "-mllvm"); !tooOld {
 		return err
 	}
 	if c.value("-mcpu") == "" {
@@ -90,6 +82,17 @@ func (b *Builder) clang(ctx context.Context, c Command, object string) error {
 			c.program, generator))
 	}
 	return err
+}
+
+// runRaised adds the flag that raises the limit, after any that passes it on. LLVM has had it since 17, so an older
+// program is run again without. It is too old if a frame is then over the limit.
+func (b *Builder) runRaised(ctx context.Context, program string, args []string, via ...string) (tooOld bool, _ error) {
+	err := b.run(ctx, program, slices.Concat(args, via), "-bpf-stack-size="+raisedLimit)
+	if !says(err, "Unknown command line argument '-bpf-stack-size") {
+		return false, err
+	}
+	err = b.run(ctx, program, args)
+	return says(err, "BPF stack limit"), err
 }
 
 // run adds the last arguments to the others.

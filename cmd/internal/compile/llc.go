@@ -85,12 +85,9 @@ func (b *Builder) generate(ctx context.Context, programs, args []string, object 
 	}
 	failure := errors.New("generating code from LLVM IR takes llc, and none is on PATH")
 	for _, program := range programs {
-		err := b.run(ctx, program, args, "-bpf-stack-size="+raisedLimit)
-		if lacksFlag(err) {
-			err = b.run(ctx, program, args)
-			if isOverLimit(err) {
-				err = fmt.Errorf("a frame is over the limit, and %s cannot raise it: install llc 17 or later", program)
-			}
+		tooOld, err := b.runRaised(ctx, program, args)
+		if tooOld {
+			err = fmt.Errorf("a frame is over the limit, and %s cannot raise it: install llc 17 or later", program)
 		}
 		if err == nil {
 			return program, nil

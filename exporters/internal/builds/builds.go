@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/cells"
+	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/reportjson"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
@@ -64,7 +65,7 @@ func Document(result *diff.Builds, options render.Options) *table.Document {
 		rows := table.New(table.Left("Program"), table.Left("Build"), table.Right("Depth"), table.Left("Verdict"),
 			table.Right("Change").Optional(), table.Left("Causes").Optional())
 		for _, p := range programs[:shown] {
-			addProgram(rows, p, built, options.All)
+			addProgram(rows, p, len(built), options.All)
 		}
 		document.Table(rows)
 		if left := len(programs) - shown; left > 0 {
@@ -76,41 +77,36 @@ func Document(result *diff.Builds, options render.Options) *table.Document {
 
 func label(b diff.Build) string { return cmp.Or(b.Try, "as given") }
 
-// program is one that some build has.
-type program struct {
-	id    model.FunctionID
-	label string
-	// in holds it by build, or nil.
-	in []*model.Program
-	// differs says that some build changes it.
-	differs bool
-	deepest model.Bytes
+// version is a program as one build has it.
+type version struct {
+	*model.Program
+	label, build string
+	// change is against the first build, or nil.
+	change *diff.Change
 }
 
-// programsOf returns those that differ first, and among them the deepest.
-func programsOf(builds []diff.Build) []*program {
-	var programs []*program
-	byID := map[model.FunctionID]*program{}
-	for i, b := range builds {
-		for j := range b.Report.Objects {
-			object := &b.Report.Objects[j]
+func differs(versions []version) bool {
+	return slices.ContainsFunc(versions, func(v version) bool { return v.change != nil })
+}
+
+// programsOf returns the versions of each program: those that differ first, and among them the deepest.
+func programsOf(builds []diff.Build) [][]version {
+	var all []version
+	for _, b := range builds {
+		for _, object := range b.Report.Objects {
 			functions := object.FunctionsByID()
-			for k := range object.Programs {
-				found := &object.Programs[k]
-				p := byID[found.ID]
-				if p == nil {
-					p = &program{id: found.ID, label: functions[found.ID].Label()}
-					p.in = make([]*model.Program, len(builds))
-					byID[found.ID], programs = p, append(programs, p)
-				}
-				p.in[i], p.deepest = found, max(p.deepest, found.Depth)
-				p.differs = p.differs || changeOf(b, found.ID) != nil
+			for _, p := range object.Programs {
+				all = append(all, version{&p, functions[p.ID].Label(), label(b), changeOf(b, p.ID)})
 			}
 		}
 	}
+	programs := lists.Group(all, func(v version) model.FunctionID { return v.ID })
 	rank := map[bool]int{false: 1}
-	slices.SortStableFunc(programs, func(a, b *program) int {
-		return cmp.Or(cmp.Compare(rank[a.differs], rank[b.differs]), cmp.Compare(b.deepest, a.deepest))
+	deepest := func(versions []version) model.Bytes {
+		return slices.MaxFunc(versions, func(a, b version) int { return cmp.Compare(a.Depth, b.Depth) }).Depth
+	}
+	slices.SortStableFunc(programs, func(a, b []version) int {
+		return cmp.Or(cmp.Compare(rank[differs(a)], rank[differs(b)]), cmp.Compare(deepest(b), deepest(a)))
 	})
 	return programs
 }
@@ -125,24 +121,20 @@ func changeOf(b diff.Build, id model.FunctionID) *diff.Change {
 	return nil
 }
 
-func addProgram(rows *table.Table, p *program, builds []diff.Build, all bool) {
+func addProgram(rows *table.Table, versions []version, builds int, all bool) {
 	var none table.Cell
-	name := table.Text(p.label)
-	for i, b := range builds {
-		in := p.in[i]
-		if in == nil {
-			continue
-		}
+	name := table.Text(versions[0].label)
+	for _, v := range versions {
 		row := []table.Cell{
-			name, table.Text(label(b)), table.Text(words.Figure(in.Depth, len(in.Unknowns) > 0)),
-			table.Text(in.Verdict).With(cells.VerdictTones[in.Verdict]),
+			name, table.Text(v.build), table.Text(words.Figure(v.Depth, len(v.Unknowns) > 0)),
+			table.Text(v.Verdict).With(cells.VerdictTones[v.Verdict]),
 		}
-		if !p.differs && !slices.Contains(p.in, nil) && len(builds) > 1 {
+		if !differs(versions) && len(versions) == builds && builds > 1 {
 			row[1] = table.Text("the same in each")
 			rows.Add(append(row, none, none)...)
 			return
 		}
-		for _, cause := range causesOf(changeOf(b, p.id), all) {
+		for _, cause := range causesOf(v.change, all) {
 			rows.Add(append(row, cause[:]...)...)
 			row = make([]table.Cell, len(row))
 		}
