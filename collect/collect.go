@@ -85,10 +85,8 @@ func read(paths []string, options Options) (*model.Report, Options) {
 }
 
 func readFile(file *input.File, options Options) (*model.Report, error) {
-	if file.InFolder {
-		if err := admitFromFolder(file); err != nil {
-			return nil, err
-		}
+	if err := admit(file); err != nil {
+		return nil, err
 	}
 	kind, err := identify(file)
 	if err != nil {

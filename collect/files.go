@@ -8,10 +8,8 @@ import (
 // Files returns the files that [Paths] would read, or fail to. It looks only at their first bytes.
 func Files(paths []string) []string {
 	found := input.Reader{Collect: func(file *input.File) (*model.Report, error) {
-		if file.InFolder {
-			if err := admitFromFolder(file); err != nil {
-				return nil, err
-			}
+		if err := admit(file); err != nil {
+			return nil, err
 		}
 		return &model.Report{Objects: []model.Object{{Path: file.Path}}}, nil
 	}}.Read(paths)

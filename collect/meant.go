@@ -19,9 +19,12 @@ import (
 // objectSuffixes end the names that libbpf's and bpf2go's builds give.
 var objectSuffixes = []string{".bpf.o", "_bpfel.o", "_bpfeb.o"}
 
-// admitFromFolder returns nil for a file that a search found if it is, or was meant to be, a BPF object.
+// admit returns nil for a file that was named, and for one in a folder that is, or was meant to be, a BPF object.
 // To pass over the remains of a build that failed would let a check pass by accident.
-func admitFromFolder(file *input.File) error {
+func admit(file *input.File) error {
+	if !file.InFolder {
+		return nil
+	}
 	extension := path.Ext(file.RelativePath)
 	if extension == ".dwo" || extension == ".dwp" || hasMagic(file.Head, appleDoubleMagic) {
 		return input.ErrPassOver // Split debug info has the header of an object, but no code.

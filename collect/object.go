@@ -12,12 +12,10 @@ import (
 // Object reads the BPF object in the size bytes of source. It leaves the object's paths empty,
 // and its programs are not yet judged.
 func Object(source io.ReaderAt, size int64, options Options) (model.Object, error) {
-	if options.debugFiles == nil {
-		var failures []model.Unreadable
-		options.debugFiles, failures = openDebugFiles(options)
-		if len(failures) > 0 {
-			return model.Object{}, errors.New(failures[0].Path + ": " + failures[0].Cause)
-		}
+	var failures []model.Unreadable
+	options.debugFiles, failures = openDebugFiles(options)
+	if len(failures) > 0 {
+		return model.Object{}, errors.New(failures[0].Path + ": " + failures[0].Cause)
 	}
 	object, _, err := analyze("", source, size, options)
 	return object, err

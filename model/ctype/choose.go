@@ -33,14 +33,13 @@ func (n typeName) matches(t *Type) bool {
 // choose returns the types that a query is about, each definition once.
 func (s *Set) choose(query Query) ([]*Type, error) {
 	var candidates []*Type
-	switch {
-	case len(query.Names) > 0:
+	if len(query.Names) > 0 {
 		var err error
 		candidates, err = s.named(query.Names)
 		if err != nil {
 			return nil, err
 		}
-	default:
+	} else {
 		for _, t := range s.types {
 			// A variable's struct often has no name but its typedef's.
 			if t.Name != "" && t.hasBody() && t.HasMembers() ||

@@ -48,12 +48,9 @@ type Query struct {
 
 // Answer is the result of a [Query].
 type Answer struct {
-	Question Question
-	Source   Source
-	Subject  string
-	// Expand and Reorder are the query's.
-	Expand, Reorder bool
-	Entries         []Entry
+	Query
+	Source  Source
+	Entries []Entry
 }
 
 // Entry is one type of an [Answer], or one member for [PointersTo].
@@ -93,10 +90,7 @@ func (s *Set) Ask(query Query) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer := &Answer{
-		Question: query.Question, Source: s.source, Subject: query.Subject, Expand: query.Expand,
-		Reorder: query.Reorder,
-	}
+	answer := &Answer{Query: query, Source: s.source}
 	switch query.Question {
 	case Layouts:
 		answer.Entries, err = layouts(types, query)

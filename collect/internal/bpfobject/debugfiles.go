@@ -17,20 +17,20 @@ import (
 var ErrNoNames = errors.New(
 	"no DWARF for variables to take names from: -D needs an object compiled with -g and not stripped")
 
-// DebugFile is an unstripped or unlinked object.
-type DebugFile struct {
+// debugFile is an unstripped or unlinked object.
+type debugFile struct {
 	path   string
 	source *debuginfo.Source
 }
 
 type donor struct {
-	file     *DebugFile
+	file     *debugFile
 	function *code.Function
 }
 
 // DebugFiles lends names to the functions of other objects. The zero value has no files.
 type DebugFiles struct {
-	files  []*DebugFile
+	files  []*debugFile
 	byCode map[[sha256.Size]byte][]donor
 	byName map[string][]donor
 }
@@ -41,7 +41,7 @@ func (d *DebugFiles) Add(path string, source io.ReaderAt, size int64) error {
 	if err != nil {
 		return err
 	}
-	file := &DebugFile{path: path}
+	file := &debugFile{path: path}
 	file.source, err = debuginfo.Open(p.file, p.types)
 	if err != nil {
 		return fmt.Errorf("damaged debug info: %w", err)
@@ -101,7 +101,7 @@ func (d *DebugFiles) choose(function *code.Function, own *debuginfo.Function) *d
 }
 
 // staleFile returns a file that has the function's name and source file, but not its code or lines.
-func (d *DebugFiles) staleFile(function *code.Function, own *debuginfo.Function) *DebugFile {
+func (d *DebugFiles) staleFile(function *code.Function, own *debuginfo.Function) *debugFile {
 	for _, namesake := range d.byName[sourceName(function)] {
 		lent, _ := namesake.file.source.Function(namesake.function)
 		sameFile := own.FirstFile() == "" || sharedEnding(own.FirstFile(), lent.FirstFile()) > 0

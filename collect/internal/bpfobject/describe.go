@@ -19,7 +19,7 @@ type description struct {
 	// layouts are numbered for this function alone, until they are merged into the object's.
 	layouts []*debuginfo.Layout
 	// staleIn is a debug file whose function of this name has other code or lines.
-	staleIn  *DebugFile
+	staleIn  *debugFile
 	borrowed bool
 	err      error
 }
@@ -68,7 +68,7 @@ func (b *builder) describe(found *plan.Findings) {
 	}
 	b.object.Compiler = source.Compiler(b.file)
 	b.mergeLayouts(descriptions)
-	b.warnOfDebugInfo(source.Level, damage, descriptions, debugFiles)
+	d.warnOfDebugInfo(damage, descriptions)
 }
 
 // place is an instruction whose position is wanted, and where that goes.
@@ -108,8 +108,6 @@ func (d *describer) function(number int, outcome *description) {
 	}
 }
 
-func isTailCallWrapper(function string) bool { return strings.Contains(function, "tail_call") }
-
 func locate(f *model.Function, debug *debuginfo.Function) {
 	f.Position = debug.Position
 	for i := range f.Calls {
@@ -119,7 +117,7 @@ func locate(f *model.Function, debug *debuginfo.Function) {
 		position, inlined := debug.LocateOwn(f.TailCalls[i].Instruction)
 		// The line inside a wrapper such as bpf_tail_call_static is the same for every site.
 		for _, call := range slices.Backward(inlined) {
-			if !isTailCallWrapper(call.Function) {
+			if !strings.Contains(call.Function, "tail_call") {
 				break
 			}
 			position = call.Position

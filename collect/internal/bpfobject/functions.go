@@ -27,6 +27,7 @@ func (b *builder) addFunction(name string) *model.Function {
 func (b *builder) addFunctions(shapes *flow.Object) {
 	for i, source := range b.code.Functions {
 		f, result := b.addFunction(source.Name), &b.flows[i]
+		b.numbers[f.ID] = i
 		f.Section, f.Global, f.Instructions = source.Section, source.Global && !source.Hidden, source.Len()
 		f.Code, f.Spelled, f.Exported = b.code.Digest(source), source.Spelled(), source.Global
 		f.Frame, f.FullFrame = model.FrameSize(result.Frame), model.FrameSize(result.Frame)

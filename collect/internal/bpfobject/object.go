@@ -49,6 +49,8 @@ type builder struct {
 	relocated *relocation
 	// compiled returns the subject of the code as it was compiled.
 	compiled func() plan.Subject
+	// numbers holds the place of each function that is defined.
+	numbers map[model.FunctionID]int
 	// externs holds the IDs of the functions that are called but not defined.
 	externs map[string]model.FunctionID
 	ids     naming.IDs
@@ -60,6 +62,7 @@ type Options struct {
 	// FramesOnly leaves out slots and source positions, so that no DWARF and no line info is read.
 	FramesOnly bool
 	// Keep lets the analysis of an object with frames only hold on to all that a description needs, unless it is huge.
+	// That saves a quarter of the time of a text report on the large object of docs/speed.md.
 	Keep bool
 	// Trace keeps what is known of each instruction. It needs slots.
 	Trace    bool
@@ -154,7 +157,8 @@ func begin(source io.ReaderAt, size int64, options Options) (*builder, plan.Subj
 			Warnings: []model.Warning{}, Programs: []model.Program{}, Functions: []model.Function{},
 			Analysis: model.Analysis, Settings: options.Settings, Constants: values.List(p.code.Functions),
 		},
-		externs: map[string]model.FunctionID{}, ids: naming.IDs{}, labels: naming.IDs{},
+		numbers: map[model.FunctionID]int{}, externs: map[string]model.FunctionID{},
+		ids: naming.IDs{}, labels: naming.IDs{},
 	}
 	if options.BTF != nil {
 		b.object.BTF = options.BTF.BTF

@@ -63,9 +63,9 @@ func (d *describer) purposeFor(o *model.Occupant, feed model.Feed) (model.Purpos
 	switch isRecord := buffer.Role == helper.RingRecord || buffer.Role == helper.PerfRecord; {
 	case feed.Uncertain:
 	case buffer.Size.OfKey && definition.KeySize == int64(o.Size):
-		return model.Purpose{Role: model.PurposeKey, Of: feed.Map}, d.source.BTFType(d.types.KeyType(feed.Map))
+		return model.Purpose{Role: model.PurposeKey, Of: feed.Map}, d.source.BTFType(definition.Key)
 	case buffer.Size.OfValue && definition.ValueSize == int64(o.Size):
-		return model.Purpose{Role: model.PurposeValue, Of: feed.Map}, d.source.BTFType(d.types.ValueType(feed.Map))
+		return model.Purpose{Role: model.PurposeValue, Of: feed.Map}, d.source.BTFType(definition.Value)
 	case isRecord && feed.Map != "" && o.SizeBound == "":
 		return model.Purpose{Role: model.PurposeRecord, Of: feed.Map}, nil
 	case feed.Map == "":

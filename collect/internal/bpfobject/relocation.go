@@ -60,14 +60,10 @@ func (p *parsed) relocate(source io.ReaderAt, target *BTF) (*relocation, error) 
 // explainRelocation tells the faults which of the kernel's types they come from, and warns of what stays open.
 // Compiled gives each function alone as it was compiled, with its accesses.
 func (b *builder) explainRelocation(compiled func() []plan.Function) {
-	numbers := map[model.FunctionID]int{}
-	for i := range b.code.Functions {
-		numbers[b.object.Functions[i].ID] = i
-	}
 	for _, program := range b.object.Programs {
 		for i := range program.Faults {
 			fault := &program.Faults[i]
-			maker, owner := numbers[fault.Function], numbers[fault.Owner]
+			maker, owner := b.numbers[fault.Function], b.numbers[fault.Owner]
 			switch {
 			case fault.Cause == model.CauseAbsent:
 				fault.Relocation = b.relocated.fixups[siteOf(b.code.Functions[maker], fault.Instruction)].Relocation

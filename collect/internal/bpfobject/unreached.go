@@ -20,12 +20,8 @@ func (b *builder) dropUnreached(tagged map[model.FunctionID]bool, found *plan.Fi
 	if len(tagged) == 0 || len(pending) == 0 {
 		return
 	}
-	numbers := map[model.FunctionID]int{}
-	for i := range b.code.Functions {
-		numbers[b.object.Functions[i].ID] = i
-	}
 	for ; len(pending) > 0; pending = pending[1:] {
-		for _, jump := range found.LiveJumps(numbers[pending[0]]) {
+		for _, jump := range found.LiveJumps(b.numbers[pending[0]]) {
 			for _, target := range b.targetsOf(jump, arrays) {
 				if tagged[target] {
 					delete(tagged, target)

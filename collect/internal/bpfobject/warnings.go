@@ -16,37 +16,35 @@ func (b *builder) warn(kind model.WarningKind, detail string, names ...string) {
 }
 
 // warnOfDebugInfo says what is missing from the slots, and how to get it.
-func (b *builder) warnOfDebugInfo(
-	level debuginfo.Level, damage error, descriptions []description, debugFiles *DebugFiles,
-) {
+func (d *describer) warnOfDebugInfo(damage error, descriptions []description) {
 	var unnamed, unfollowed []string
-	stale := map[*DebugFile][]string{}
-	for i, d := range descriptions {
-		f := &b.object.Functions[i]
-		if d.staleIn != nil {
-			stale[d.staleIn] = append(stale[d.staleIn], f.Label())
-		} else if !d.borrowed {
+	stale := map[*debugFile][]string{}
+	for i, outcome := range descriptions {
+		f := &d.object.Functions[i]
+		if outcome.staleIn != nil {
+			stale[outcome.staleIn] = append(stale[outcome.staleIn], f.Label())
+		} else if !outcome.borrowed {
 			unnamed = append(unnamed, f.Label())
 		}
 		if f.Peak == nil && f.Instructions > 0 {
 			unfollowed = append(unfollowed, f.Label())
 		}
 	}
-	for _, file := range debugFiles.files {
+	for _, file := range d.debugFiles.files {
 		if names := stale[file]; names != nil {
-			b.warn(model.WarnStaleDebugFile, file.path, names...)
+			d.warn(model.WarnStaleDebugFile, file.path, names...)
 		}
 	}
 	switch {
 	case damage != nil:
-		b.warn(model.WarnDamagedDebugInfo, damage.Error())
-	case level == debuginfo.Variables || len(unnamed) == 0:
-	case len(debugFiles.files) > 0:
-		b.warn(model.WarnNoDebugFile, "", unnamed...)
+		d.warn(model.WarnDamagedDebugInfo, damage.Error())
+	case d.source.Level == debuginfo.Variables || len(unnamed) == 0:
+	case len(d.debugFiles.files) > 0:
+		d.warn(model.WarnNoDebugFile, "", unnamed...)
 	default:
-		b.warn(missingAtLevel[level], "")
+		d.warn(missingAtLevel[d.source.Level], "")
 	}
 	if len(unfollowed) > 0 {
-		b.warn(model.WarnNoLifetimes, "", unfollowed...)
+		d.warn(model.WarnNoLifetimes, "", unfollowed...)
 	}
 }

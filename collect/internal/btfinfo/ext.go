@@ -35,6 +35,7 @@ func (s Site) Compare(other Site) int {
 }
 
 // extTable is a part of .BTF.ext: for each code section, records whose first word is an instruction's offset.
+// cilium/ebpf reads all parts or none, so line info that it cannot parse, such as gcc 12's, would cost the verdict.
 type extTable struct {
 	order      binary.ByteOrder
 	recordSize int

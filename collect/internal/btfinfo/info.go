@@ -25,7 +25,7 @@ type Info struct {
 	spec *btf.Spec
 	// raw is the .BTF section, and strings a part of it.
 	raw, strings []byte
-	maps         map[string]*btf.Struct
+	maps         map[string]Map
 	kfuncs       map[string]btf.Type
 	// described holds a *helper.Helper for each kfunc that has been asked for.
 	described sync.Map
@@ -57,7 +57,7 @@ func Load(file *elffile.File) (*Info, error) {
 	}
 	info := &Info{
 		file: file, spec: spec, raw: raw, functionIDs: map[Site]btf.TypeID{},
-		maps: map[string]*btf.Struct{}, kfuncs: map[string]btf.Type{},
+		maps: map[string]Map{}, kfuncs: map[string]btf.Type{},
 		hasTags: bytes.Contains(raw, []byte(tailTag)) || bytes.Contains(raw, []byte(exceptionTag)),
 	}
 	start, end, _ := locate(file.ByteOrder, raw, stringsAt, int64(len(raw))) // Without strings, no record is sound.
@@ -65,7 +65,7 @@ func Load(file *elffile.File) (*Info, error) {
 	info.damage = info.readTables()
 	for _, variable := range info.Variables(".maps") {
 		if definition, ok := btf.As[*btf.Struct](variable.Type); ok {
-			info.maps[variable.Name] = definition
+			info.maps[variable.Name] = readNestedMap(definition)
 		}
 	}
 	for _, member := range info.section(".ksyms") {
@@ -76,6 +76,15 @@ func Load(file *elffile.File) (*Info, error) {
 
 // Present reports whether the object has usable BTF.
 func (i *Info) Present() bool { return i.spec != nil }
+
+// Raw returns the .BTF section.
+func (i *Info) Raw() []byte { return i.raw }
+
+// ID returns the number of one of the object's types.
+func (i *Info) ID(t btf.Type) btf.TypeID {
+	id, _ := i.spec.TypeID(t) // Any other type is taken for void.
+	return id
+}
 
 func (i *Info) section(name string) []btf.VarSecinfo {
 	if section := named[*btf.Datasec](i, name); section != nil {
@@ -146,80 +155,3 @@ func (i *Info) Tags(source *code.Function) Tags {
 }
 
 const exceptionTag, tailTag = "exception_callback:", "tail:"
-
-// Map is the definition of a map. What it leaves out is zero.
-type Map struct {
-	// Type is a value of the kernel's enum bpf_map_type.
-	Type               uint32
-	KeySize, ValueSize int64
-	MaxEntries         uint32
-	// ValuesOffset is where the initial values start within the definition.
-	ValuesOffset uint64
-	// Inner is the definition that the maps in an array or hash of maps share, or nil.
-	Inner *Map
-}
-
-// Map returns the definition of a map in the .maps section.
-func (i *Info) Map(name string) (Map, bool) {
-	definition := i.maps[name]
-	if definition == nil {
-		return Map{}, false
-	}
-	m, values := readMap(definition)
-	if inner, ok := btf.As[*btf.Struct](values); ok {
-		// The kernel nests maps no deeper.
-		innerMap, _ := readMap(inner)
-		m.Inner = &innerMap
-	}
-	return m, true
-}
-
-// readMap also returns what the initial values point to, or void.
-func readMap(definition *btf.Struct) (m Map, values btf.Type) {
-	values = (*btf.Void)(nil)
-	for _, member := range definition.Members {
-		switch member.Name {
-		case "type":
-			m.Type = encodedNumber(member.Type)
-		case "key":
-			m.KeySize = pointeeSize(member.Type)
-		case "value":
-			m.ValueSize = pointeeSize(member.Type)
-		case "key_size":
-			m.KeySize = int64(encodedNumber(member.Type))
-		case "value_size":
-			m.ValueSize = int64(encodedNumber(member.Type))
-		case "max_entries":
-			m.MaxEntries = encodedNumber(member.Type)
-		case "values":
-			m.ValuesOffset = uint64(member.Offset.Bytes())
-			if array, ok := btf.As[*btf.Array](member.Type); ok {
-				values = pointee(array.Type)
-			}
-		}
-	}
-	return m, values
-}
-
-func pointee(t btf.Type) btf.Type {
-	if pointer, ok := btf.As[*btf.Pointer](t); ok {
-		return pointer.Target
-	}
-	return (*btf.Void)(nil)
-}
-
-func pointeeSize(t btf.Type) int64 {
-	size, err := btf.Sizeof(pointee(t))
-	if err != nil {
-		return 0
-	}
-	return int64(size)
-}
-
-// encodedNumber undoes libbpf's __uint, which writes a number as a pointer to an array of that length.
-func encodedNumber(t btf.Type) uint32 {
-	if array, ok := btf.As[*btf.Array](pointee(t)); ok {
-		return array.Nelems
-	}
-	return 0
-}

@@ -89,7 +89,8 @@ func TestInnerMaps(t *testing.T) {
 		struct nest { int (*type)[13]; struct nest *values[]; } nest MAP;
 		int f(void) { return 0; }`)
 	outer, _ := info.Map("outer")
-	if outer.Type != 12 || outer.Inner == nil || *outer.Inner != (Map{Type: 1, KeySize: 24, ValueSize: 40}) {
+	if outer.Type != 12 || outer.Inner == nil ||
+		*outer.Inner != (Map{Type: 1, KeySize: 24, ValueSize: 40, Key: outer.Inner.Key}) {
 		t.Errorf("outer is %+v, and holds %+v", outer, outer.Inner)
 	}
 	if programs, _ := info.Map("programs"); programs.Type != 3 || programs.Inner != nil {

@@ -20,20 +20,16 @@ type Sharing struct {
 func (i *Info) SharingByType() map[string]Sharing {
 	byType := map[string]Sharing{}
 	for _, name := range slices.Sorted(maps.Keys(i.maps)) {
-		members := i.maps[name].Members
-		isTrie := slices.ContainsFunc(members, func(m btf.Member) bool {
-			return m.Name == "type" && encodedNumber(m.Type) == lpmTrie
-		})
-		for _, member := range members {
-			if member.Name != "key" && member.Name != "value" {
-				continue
-			}
-			visitHeld(pointee(member.Type), func(held string) {
+		m := i.maps[name]
+		note := func(t btf.Type, isTrieKey bool) {
+			visitHeld(t, func(held string) {
 				s := byType[held]
-				s.Maps, s.TrieKey = appendOnce(s.Maps, name), s.TrieKey || isTrie && member.Name == "key"
+				s.Maps, s.TrieKey = appendOnce(s.Maps, name), s.TrieKey || isTrieKey
 				byType[held] = s
 			})
 		}
+		note(m.Key, m.Type == lpmTrie)
+		note(m.Value, false)
 	}
 	for _, global := range i.globals() {
 		note := func(held string) {

@@ -53,7 +53,7 @@ func (i *Info) stableTypes() map[btf.TypeID]bool {
 		for _, t := range types {
 			// The lookup also finds a program's own variants, such as iphdr___old.
 			if s, ok := t.(*btf.Struct); ok && s.Name == name && s.Size == size {
-				stable[i.idOf(s)] = true
+				stable[i.ID(s)] = true
 			}
 		}
 	}

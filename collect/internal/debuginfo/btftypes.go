@@ -9,13 +9,13 @@ import (
 	"github.com/bpfstack/bpfstack/model/ctype"
 )
 
-// BTFType sums up a type of the object's BTF as those of its DWARF are. It returns nil for void, and for a type
+// BTFType sums up a type of the object's BTF as those of its DWARF are. It returns nil for nil, and for a type
 // that cannot be read.
-func (s *Source) BTFType(id btf.TypeID) *Type {
-	if id == 0 || s.btfTypes() == nil {
+func (s *Source) BTFType(t btf.Type) *Type {
+	if t == nil || s.btfTypes() == nil {
 		return nil
 	}
-	result, _ := s.btfTypes().of(TypeID(id)) // It is nil with an error.
+	result, _ := s.btfTypes().of(TypeID(s.btf.ID(t))) // It is nil with an error.
 	return result
 }
 

@@ -72,7 +72,7 @@ func (f *Function) rowAt(at code.Index) (int, bool) {
 
 // Run is a stretch of instructions that one row of the line info stands for.
 type Run struct {
-	Line   int
+	model.Position
 	During model.Interval
 
 	row int
@@ -87,16 +87,13 @@ func (f *Function) Runs(length code.Index) iter.Seq[Run] {
 			if i+1 < len(marks) {
 				end = min(max(marks[i+1].at, start), length)
 			}
-			if !yield(Run{int(m.line), model.Interval{start, end}, int(m.row)}) {
+			if !yield(Run{f.rows[m.row].Position, model.Interval{start, end}, int(m.row)}) {
 				return
 			}
 			start = end
 		}
 	}
 }
-
-// PositionOf returns where a run is.
-func (f *Function) PositionOf(r Run) model.Position { return f.rows[r.row].Position }
 
 // TextOf returns a run's line without its indentation, or "" if the object does not hold it.
 // A line of generated code is cut short.

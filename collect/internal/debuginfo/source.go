@@ -40,6 +40,7 @@ type Source struct {
 	dwarf       *dwarf.Data
 	subprograms map[dwarf.Address]dwarf.Offset
 	frameSizes  map[dwarf.Address]model.Bytes
+	btf         *btfinfo.Info
 	btfLines    *btfinfo.Lines
 	dwarfRows   func() ([]dwarfRow, error)
 	types       *typeTable
@@ -54,7 +55,7 @@ type Source struct {
 
 // Open indexes a file's debug info. With an error, the source still has what was not damaged.
 func Open(file *elffile.File, types *btfinfo.Info) (*Source, error) {
-	s := &Source{subprograms: map[dwarf.Address]dwarf.Offset{}, origins: map[dwarf.Offset]*Declaration{}}
+	s := &Source{btf: types, subprograms: map[dwarf.Address]dwarf.Offset{}, origins: map[dwarf.Offset]*Declaration{}}
 	s.btfTypes = sync.OnceValue(func() *typeTable { return newBTFTable(types) })
 	s.dwarfRows = sync.OnceValues(s.readRows)
 	var linesErr, sizesErr error

@@ -10,7 +10,7 @@ import (
 // ArchiveMagic starts a file that ar has written.
 const ArchiveMagic = "!<arch>\n"
 
-// Member is a file in an archive.
+// Member is a file in an archive, or a BPF object within a program.
 type Member struct {
 	Name string
 	*io.SectionReader

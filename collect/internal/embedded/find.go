@@ -18,16 +18,10 @@ const maxObjects = 4096
 
 const windowSize = 1 << 20
 
-// Object is a BPF object within a program.
-type Object struct {
-	// Name is unique within the program, and does not depend on where the linker put the object.
-	Name string
-	*io.SectionReader
-}
-
-// Find returns the objects in the order in which program holds them. They may be damaged.
-func Find(program *io.SectionReader) ([]Object, error) {
-	var objects []Object
+// Find returns the objects in the order in which program holds them. They may be damaged. Each name is unique
+// within the program, and does not depend on where the linker put the object.
+func Find(program *io.SectionReader) ([]Member, error) {
+	var objects []Member
 	names := naming.IDs{}
 	// Windows overlap by a header, so that one which starts in a window also ends in it.
 	buffer := make([]byte, min(windowSize+headerSize, program.Size()))
@@ -55,7 +49,7 @@ func Find(program *io.SectionReader) ([]Object, error) {
 				return nil, err
 			}
 			contents := io.NewSectionReader(program, offset, size)
-			objects, next = append(objects, Object{string(names.Next(nameOf(contents))), contents}), offset+size
+			objects, next = append(objects, Member{string(names.Next(nameOf(contents))), contents}), offset+size
 		}
 	}
 	return objects, nil

@@ -19,7 +19,7 @@ func fixture(t testing.TB, name string) []byte {
 	return data
 }
 
-func find(program []byte) ([]Object, error) {
+func find(program []byte) ([]Member, error) {
 	return Find(io.NewSectionReader(bytes.NewReader(program), 0, int64(len(program))))
 }
 

@@ -47,7 +47,7 @@ func (f *frame) sourceLines(peak *model.Peak) []model.SourceFile {
 		if !numbers[run.Line] {
 			continue
 		}
-		if line := lines[withoutColumn(f.Debug.PositionOf(run))]; line != nil {
+		if line := lines[withoutColumn(run.Position)]; line != nil {
 			f.measure(line, run)
 		}
 	}

@@ -26,6 +26,8 @@ const (
 
 	// dynamicFrame is the size of a frame that grows or is realigned at run time.
 	dynamicFrame = math.MaxUint64
+	// largestFrame is the bound of a valid report.
+	largestFrame = 1 << 40
 )
 
 // The kinds of location.
@@ -72,6 +74,8 @@ type parser struct {
 	offset    uint64
 	order     binary.ByteOrder
 	registers registerNames
+	// truncated says that the data has run out, so that callers check once for several parts.
+	truncated bool
 }
 
 // skipPadding passes the zeros before a table of a stricter alignment, and reports whether one follows.
@@ -85,49 +89,45 @@ func (p *parser) skipPadding() bool {
 	return false
 }
 
-// take returns the next size bytes. Every count goes through it before anything is allocated.
-func (p *parser) take(size uint64) ([]byte, error) {
+// take returns the next size bytes, or nil. Every count goes through it before anything is allocated.
+func (p *parser) take(size uint64) []byte {
 	if size > uint64(len(p.data))-p.offset {
-		return nil, errTruncated
+		p.truncated = true
+		return nil
 	}
 	p.offset += size
-	return p.data[p.offset-size : p.offset], nil
+	return p.data[p.offset-size : p.offset]
 }
 
-// takeAligned is take, and also passes the padding that follows.
-func (p *parser) takeAligned(size uint64) ([]byte, error) {
-	data, err := p.take(size)
-	if err == nil {
-		_, err = p.take(-p.offset % alignment)
-	}
-	return data, err
+// takeHeader is take, but gives zeros for a header that is cut short.
+func (p *parser) takeHeader(size uint64) []byte {
+	header := make([]byte, size)
+	copy(header, p.take(size))
+	return header
 }
+
+func (p *parser) align() { p.take(-p.offset % alignment) }
 
 func (p *parser) table() (table, error) {
 	if found := p.data[p.offset]; found != version {
 		return nil, fmt.Errorf("has version %d, and only version %d is known", found, version)
 	}
-	header, err := p.take(headerSize)
-	if err != nil {
-		return nil, err
-	}
+	header := p.takeHeader(headerSize)
 	at := p.offset
-	functions, err := p.take(uint64(p.order.Uint32(header[4:])) * functionSize)
-	if err != nil {
-		return nil, err
-	}
-	constants, err := p.take(uint64(p.order.Uint32(header[8:])) * constantSize)
-	if err != nil {
-		return nil, err
+	functions := p.take(uint64(p.order.Uint32(header[4:])) * functionSize)
+	constants := p.take(uint64(p.order.Uint32(header[8:])) * constantSize)
+	if p.truncated {
+		return nil, errTruncated
 	}
 	unclaimed := uint64(p.order.Uint32(header[12:]))
 
 	var entries table
 	for function := range slices.Chunk(functions, functionSize) {
-		e := entry{at: at, address: p.order.Uint64(function)}
-		e.frame, err = frameSize(p.order.Uint64(function[8:]))
-		if err != nil {
-			return nil, err
+		e := entry{at: at, address: p.order.Uint64(function), frame: model.UnknownFrame}
+		if stated := p.order.Uint64(function[8:]); stated <= largestFrame {
+			e.frame = model.FrameSize(stated)
+		} else if stated != dynamicFrame {
+			return nil, fmt.Errorf("is damaged: it has a frame of %d bytes", stated)
 		}
 		count := p.order.Uint64(function[16:])
 		if count > unclaimed {
@@ -150,35 +150,15 @@ func (p *parser) table() (table, error) {
 	return entries, nil
 }
 
-func frameSize(stated uint64) (model.FrameSize, error) {
-	// The bound of a valid report.
-	const largest = 1 << 40
-	switch {
-	case stated == dynamicFrame:
-		return model.UnknownFrame, nil
-	case stated > largest:
-		return 0, fmt.Errorf("is damaged: it has a frame of %d bytes", stated)
-	default:
-		return model.FrameSize(stated), nil
-	}
-}
-
 func (p *parser) record(constants []byte) (model.Record, error) {
-	header, err := p.take(recordHeaderSize)
-	if err != nil {
-		return model.Record{}, err
-	}
-	locations, err := p.takeAligned(uint64(p.order.Uint16(header[14:])) * locationSize)
-	if err != nil {
-		return model.Record{}, err
-	}
-	counts, err := p.take(liveOutsHeader)
-	if err != nil {
-		return model.Record{}, err
-	}
-	liveOuts, err := p.takeAligned(uint64(p.order.Uint16(counts[2:])) * liveOutSize)
-	if err != nil {
-		return model.Record{}, err
+	header := p.takeHeader(recordHeaderSize)
+	locations := p.take(uint64(p.order.Uint16(header[14:])) * locationSize)
+	p.align()
+	counts := p.takeHeader(liveOutsHeader)
+	liveOuts := p.take(uint64(p.order.Uint16(counts[2:])) * liveOutSize)
+	p.align()
+	if p.truncated {
+		return model.Record{}, errTruncated
 	}
 
 	record := model.Record{

@@ -71,6 +71,9 @@ func TestImpossibleBTFIsRefused(t *testing.T) {
 		{"unknown kind", "unknown kind 30", func(h *handmade) { h.add(nameTop, 30, 0, 0) }},
 		{"missing member", "cut short", func(h *handmade) { h.add(nameTop, kindStruct, 2, 8, nameM, intID, 0) }},
 		{"member past the end", "outside", func(h *handmade) { h.add(nameTop, kindStruct, 1, 4, nameM, intID, 4096) }},
+		{"name within a name", "where none starts", func(h *handmade) { h.add(nameTop+1, kindTypedef, 0, intID) }},
+		{"name past the end", "where none starts", func(h *handmade) { h.add(nameTop, kindStruct, 1, 4, 99, intID, 0) }},
+		{"name without an end", "last name", func(h *handmade) { h.names += "x" }},
 		{"huge name", "name of more than", func(h *handmade) {
 			h.names = h.names[:nameM] + strings.Repeat("m", maxName+1) + "\x00"
 			h.holder(intID)
@@ -101,6 +104,29 @@ func TestImpossibleBTFIsRefused(t *testing.T) {
 				t.Errorf("error %v, want one with %q", err, c.want)
 			}
 		})
+	}
+}
+
+func TestOldBitFieldsAndSignedEnumsInBTF(t *testing.T) {
+	const flag = 1 << 31
+	h := newHandmade()
+	threeBitsAfterTwo := h.add(nameInt, kindInt, 0, 4, 2<<16|3)
+	enum := h.add(unnamed, kindEnum, 1, 4, nameM, 0xffffffff)
+	h.words[len(h.words)-4] |= flag
+	top := h.add(nameTop, kindStruct, 2, 8, nameM, threeBitsAfterTwo, 8, nameM, enum, 32)
+	graph, err := OfBTF(h.bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	read, err := graph.Read(Key(top))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m := read.Members[0]; m.Start != 10 || m.BitSize != 3 {
+		t.Errorf("the bit field has %d bits at %d, want 3 at 10", m.BitSize, m.Start)
+	}
+	if got := read.Members[1].Type.Enumerators[0].Decimal(); got != "-1" {
+		t.Errorf("the enumerator is %s, want -1", got)
 	}
 }
 
