@@ -120,7 +120,10 @@ var Rules = []RuleRow{
 }
 
 // LocalRules are those whose rows say Local, and ChainRules the others.
-var LocalRules, ChainRules = rulesWhere(true), rulesWhere(false)
+var (
+	LocalRules = rulesWhere(true)
+	ChainRules = rulesWhere(false)
+)
 
 func rulesWhere(local bool) (rules []Rule) {
 	for _, row := range Rules {

@@ -80,14 +80,15 @@ func (v *view) overviewRows(program entries) []overviewRow {
 	}
 	outcome := func(inCase []*budget.Program) string {
 		if v.all {
-			return inCase[0].Case.String()
+			return fmt.Sprint(inCase[0].Case)
 		}
 		return strings.Join(lists.Map(inCase, func(p *budget.Program) string {
 			return fmt.Sprintln(p.Object, p.Status, p.Depth, p.Unbounded, p.Limit, p.Margin, growthOf(p), rulesOf(p))
 		}), "")
 	}
 	var rows []overviewRow
-	for _, alike := range lists.Group(lists.Group(program, func(p *budget.Program) budget.Case { return p.Case }), outcome) {
+	byCase := lists.Group(program, func(p *budget.Program) budget.Case { return p.Case })
+	for _, alike := range lists.Group(byCase, outcome) {
 		if v.large() && alike[0][0].Status != program[0].Status {
 			break
 		}
