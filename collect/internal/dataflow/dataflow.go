@@ -32,14 +32,12 @@ type Problem struct {
 	// A fact that travels through a block is lost if it is in Kill, and those in Gen are added after that.
 	// Kill may be left zero.
 	Gen, Kill Sets
-	// Spare may hold sets that are no longer needed, whose memory the solution then takes.
-	Spare Sets
 }
 
 // Solve returns the facts that hold where each block starts, in either direction.
 // It reports false if that takes more than a fixed amount of work.
 func (p *Problem) Solve() (Sets, bool) {
-	starts, carried, blocks := p.Spare.Reused(p.Graph, p.Facts), NewSet(p.Facts), p.Graph.Blocks
+	starts, carried, blocks := NewSets(p.Graph, p.Facts), NewSet(p.Facts), p.Graph.Blocks
 	transfer := func(id code.BlockID) {
 		carried.Subtract(p.Kill.Of(id))
 		carried.Unite(p.Gen.Of(id))

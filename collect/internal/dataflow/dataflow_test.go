@@ -69,7 +69,7 @@ func randomProblem(seed uint64, direction Direction, facts int) *Problem {
 	random := rand.New(rand.NewPCG(seed, 1))
 	g := randomGraph(random)
 	p := &Problem{Graph: g, Direction: direction, Facts: facts}
-	p.Gen, p.Kill = p.Gen.Reused(g, facts), p.Kill.Reused(g, facts)
+	p.Gen, p.Kill = NewSets(g, facts), NewSets(g, facts)
 	for _, id := range g.Order {
 		randomSet(p.Gen.Of(id), facts, random)
 		randomSet(p.Kill.Of(id), facts, random)

@@ -3,7 +3,6 @@ package dataflow
 import (
 	"iter"
 	"math/bits"
-	"slices"
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 )
@@ -82,13 +81,9 @@ type Sets struct {
 	bits  []uint64
 }
 
-// Reused returns empty sets with room for so many facts, in the memory of s if that is enough.
-func (s Sets) Reused(graph *code.Graph, facts int) Sets {
-	words := wordsFor(facts)
-	length := words * len(graph.Blocks)
-	s = Sets{words, slices.Grow(s.bits[:0], length)[:length]}
-	clear(s.bits)
-	return s
+// NewSets returns empty sets with room for so many facts.
+func NewSets(graph *code.Graph, facts int) Sets {
+	return Sets{wordsFor(facts), make([]uint64, wordsFor(facts)*len(graph.Blocks))}
 }
 
 // Of returns the set of a block. Changing it changes s.

@@ -74,7 +74,7 @@ func findLiveness(graph *code.Graph, touches []touch) *liveness {
 
 // solve finds the cells that may both have been written before a block and be read from it on.
 func (l *liveness) solve() bool {
-	empty := func() dataflow.Sets { return dataflow.Sets{}.Reused(l.graph, l.cells) }
+	empty := func() dataflow.Sets { return dataflow.NewSets(l.graph, l.cells) }
 	reads, replaces := empty(), empty()
 	l.writes = empty()
 	id := code.BlockID(len(l.graph.Blocks)) - 1
