@@ -8,10 +8,10 @@ function decoded(text) {
   }
 }
 
-// parseAnchor splits "program/net/filter.o:ingress". A name may have colons of its own, so this is only for searching.
-function parseAnchor(anchor) {
-  const [, kind, object, name] = decoded(anchor).match(/^(?:(program|function)\/)?(?:(.*):)?(.*)$/s);
-  return { anchor, kind, object, name };
+// parseFragment splits "program/net/filter.o:ingress". A name may have colons too, so this is only for searching.
+function parseFragment(fragment) {
+  const [, kind, object, name] = decoded(fragment).match(/^(?:(program|function)\/)?(?:(.*):)?(.*)$/s);
+  return { fragment, kind, object, name };
 }
 
 // editDistance is what it takes to make a of b. Leaving a character of b out costs as much as the caller says.
@@ -47,13 +47,13 @@ function nearViews(wanted, views) {
 // nearObjects is for an address that names an object alone.
 function nearObjects({ name }, views) {
   const objects = [...new Set(views.map(view => view.object))].filter(Boolean);
-  return objects.map(object => ({ name: object, anchor: encodeURI(object), distance: objectDistance(object, name) }))
+  return objects.map(object => ({ name: object, fragment: encodeURI(object), distance: objectDistance(object, name) }))
     .filter(({ distance }) => distance <= name.length / 4).sort((a, b) => a.distance - b.distance);
 }
 
 function absentView(wanted, views) {
   const label = ({ name, object }) => object ? `${name} in ${object}` : name;
-  const item = view => element("li", {}, element("a", { href: `#${view.anchor}` }, element("code", {}, label(view))));
+  const item = view => element("li", {}, element("a", { href: `#${view.fragment}` }, element("code", {}, label(view))));
   const near = [...nearViews(wanted, views), ...nearObjects(wanted, views)].slice(0, 8).map(item);
   const notice = element("div", { className: "notice doubt" },
     element("code", {}, label(wanted)), " is not in this report.");
@@ -66,23 +66,23 @@ function absentView(wanted, views) {
 // addressedView returns nothing where it has corrected the address, which brings another change of view.
 function addressedView(overview) {
   document.getElementById("absent")?.remove();
-  const anchor = location.hash.slice(1);
-  const target = anchor ? document.getElementById(anchor) : overview;
+  const fragment = location.hash.slice(1);
+  const target = fragment ? document.getElementById(fragment) : overview;
   if (target?.closest(".view")) return target.closest(".view");
 
   // An address may spell a name otherwise, leave out its kind, or have the other kind.
-  const anchors = selector => all(document, selector).map(view => view.id);
-  const known = new Map(anchors("main > .view, .view > i, .layout").map(id => [decoded(id), id]));
-  const bare = decoded(anchor).replace(/^(program|function)\//, "");
-  const meant = [decoded(anchor), `program/${bare}`, `function/${bare}`].map(name => known.get(name)).find(Boolean);
+  const idsOf = selector => all(document, selector).map(view => view.id);
+  const known = new Map(idsOf("main > .view, .view > i, .layout").map(id => [decoded(id), id]));
+  const bare = decoded(fragment).replace(/^(program|function)\//, "");
+  const meant = [decoded(fragment), `program/${bare}`, `function/${bare}`].map(name => known.get(name)).find(Boolean);
   if (meant) return void location.replace(`#${meant}`);
 
-  const views = anchors("main > .view, #left-out > i").map(parseAnchor);
+  const views = idsOf("main > .view, #left-out > i").map(parseFragment);
   if (views.some(view => view.object === bare)) {
     searchFor(bare);
     return void location.replace("#overview");
   }
-  const absent = absentView(parseAnchor(anchor), views);
+  const absent = absentView(parseFragment(fragment), views);
   overview.before(absent);
   return absent;
 }
