@@ -37,3 +37,31 @@ func TestLayoutsAreSpelledAndPlacedAsInC(t *testing.T) {
 		}
 	}
 }
+
+func TestSpilledMembersAreNamedFromEveryVersionOfDWARF(t *testing.T) {
+	const source = `
+		struct many { long a, b, c, d, e, f; };
+		long use(long, long, long);
+		__attribute__((section("tc"))) int program(struct many *m) {
+			return use(m->a, m->b, use(m->c, m->d, use(m->e, m->f, use(0, 0, 0))));
+		}`
+	folder := t.TempDir()
+	path, object := filepath.Join(folder, "many.c"), filepath.Join(folder, "many.o")
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, version := range []string{"-gdwarf-2", "-gdwarf-5"} {
+		tools.Run(t, "clang-19", "-target", "bpf", "-O2", version, "-c", path, "-o", object)
+		var values []string
+		for _, slot := range collect.Paths([]string{object}, collect.Options{}).Objects[0].Functions[0].Slots {
+			for _, occupant := range slot.Occupants {
+				if occupant.Spill != nil {
+					values = append(values, occupant.Spill.Value)
+				}
+			}
+		}
+		if !slices.Contains(values, "m->a") {
+			t.Errorf("%s: the spills hold %q, want m->a among them", version, values)
+		}
+	}
+}
