@@ -124,7 +124,8 @@ func (i *Info) loadTable(at, minWords int) (*extTable, error) {
 	}
 	// Each section has its name and its number of records in front of them.
 	const headSize = 2 * wordSize
-	for data = data[wordSize:]; len(data) > 0; {
+	data = data[wordSize:]
+	for len(data) > 0 {
 		if len(data) < headSize {
 			return nil, errDamagedExt
 		}

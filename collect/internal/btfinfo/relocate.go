@@ -57,7 +57,7 @@ type Fixup struct {
 // Relocate returns a fixup for each instruction that CO-RE rewrites. The source is that of the whole object.
 func (i *Info) Relocate(source io.ReaderAt, kernel *Kernel) (map[Site]*Fixup, error) {
 	if len(i.relocations) == 0 || i.damage != nil {
-		return nil, nil // There are none, or else Damage tells.
+		return nil, nil //nolint:nilerr // There are none, or else Damage tells.
 	}
 	if kernel.order != i.file.ByteOrder {
 		return nil, errors.New("the two differ in byte order")

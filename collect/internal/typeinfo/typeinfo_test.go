@@ -72,7 +72,7 @@ func TestImpossibleBTFIsRefused(t *testing.T) {
 		{"missing member", "cut short", func(h *handmade) { h.add(nameTop, kindStruct, 2, 8, nameM, intID, 0) }},
 		{"member past the end", "outside", func(h *handmade) { h.add(nameTop, kindStruct, 1, 4, nameM, intID, 4096) }},
 		{"name within a name", "where none starts", func(h *handmade) { h.add(nameTop+1, kindTypedef, 0, intID) }},
-		{"name past the end", "where none starts", func(h *handmade) { h.add(nameTop, kindStruct, 1, 4, 99, intID, 0) }},
+		{"stray name", "where none starts", func(h *handmade) { h.add(nameTop, kindStruct, 1, 4, 99, intID, 0) }},
 		{"name without an end", "last name", func(h *handmade) { h.names += "x" }},
 		{"huge name", "name of more than", func(h *handmade) {
 			h.names = h.names[:nameM] + strings.Repeat("m", maxName+1) + "\x00"
