@@ -63,3 +63,24 @@ func Commonest[T any, K comparable](items []T, key func(T) K) [][]T {
 	slices.SortStableFunc(groups, func(a, b []T) int { return len(b) - len(a) })
 	return groups
 }
+
+// Count returns the number of items that count.
+func Count[T any](items []T, counts func(T) bool) int {
+	count := 0
+	for _, item := range items {
+		if counts(item) {
+			count++
+		}
+	}
+	return count
+}
+
+// Leading returns the number of items before the first that is not wanted.
+func Leading[T any](items []T, wanted func(T) bool) int {
+	for i, item := range items {
+		if !wanted(item) {
+			return i
+		}
+	}
+	return len(items)
+}

@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/cells"
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/reportjson"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/diff"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 

@@ -1,11 +1,11 @@
 package cells
 
 import (
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/diff"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // BytesTone marks growth as a warning, and a saving as good.

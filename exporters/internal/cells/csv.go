@@ -3,8 +3,8 @@ package cells
 import (
 	"strings"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // ListSeparator goes between the entries of a list in one cell.

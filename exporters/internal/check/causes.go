@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
 	"github.com/bpfstack/bpfstack/model/diff"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // gist is equal for the findings that a document tells once.

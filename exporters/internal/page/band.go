@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // band is an occupant as the page shows it, or several like ones as one.

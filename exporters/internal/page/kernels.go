@@ -3,8 +3,8 @@ package page
 import (
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // onEachKernel returns the program as each kernel judges it. Where there is only one, that has no label.

@@ -3,8 +3,8 @@ package page
 import (
 	"fmt"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // sourceFile is one file of the source pane.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/focus"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // subject is what a view is about: a program or else a function.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // Options adjust an export. A format ignores those that do not apply to it.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/exporters/internal/cells"
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/table"
 	"github.com/bpfstack/bpfstack/exporters/internal/words"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 func (v *view) addPrograms() {

@@ -3,10 +3,10 @@ package report
 import (
 	"slices"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
 	"github.com/bpfstack/bpfstack/exporters/internal/render"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/focus"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 const mostReasons = 20

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // WriteCSV renders every column of the table, with titles in lower case and underscores for spaces.

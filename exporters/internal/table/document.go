@@ -3,7 +3,7 @@ package table
 import (
 	"sort"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // Document is a sequence of headings, notes, list items and tables. The zero value is empty.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bpfstack/bpfstack/exporters/internal/lists"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // WriteText renders the document for a terminal or a log.
