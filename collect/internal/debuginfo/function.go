@@ -37,6 +37,8 @@ type Function struct {
 	// scopeAt holds the innermost scope of each instruction.
 	scopeAt []ScopeID
 	rows    []btfinfo.Line
+	// inLibrary is by row.
+	inLibrary []bool
 	// marks are in order. Code that the compiler gave no line, such as most spills, gets none of its own.
 	marks []mark
 	// stays holds those of each register, in the order of the variables' entries.

@@ -92,7 +92,12 @@ func (f *Function) LocateOwn(at code.Index) (model.Position, []model.InlinedCall
 
 // OwnLine returns the file and line that [Function.LocateOwn] gives.
 func (f *Function) OwnLine(at code.Index) model.Position {
-	position, _ := f.LocateOwn(at)
+	var position model.Position
+	if row, ok := f.rowAt(at); ok && !f.inLibrary[row] {
+		position = f.rows[row].Position
+	} else {
+		position, _ = f.LocateOwn(at)
+	}
 	position.Column = 0
 	return position
 }
@@ -105,7 +110,7 @@ func (f *Function) ownRow(row int) int {
 	}
 	const reach = 64
 	for before := row; before >= max(0, row-reach); before-- {
-		if position := f.rows[before].Position; position.Line != 0 && !position.InLibrary() {
+		if f.rows[before].Line != 0 && !f.inLibrary[before] {
 			return before
 		}
 	}

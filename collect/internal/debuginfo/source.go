@@ -138,8 +138,13 @@ func (s *Source) Function(function *code.Function) (*Function, error) {
 			f = &reader.Function
 		}
 	}
-	f.marks = make([]mark, 0, len(f.rows))
+	f.marks, f.inLibrary = make([]mark, 0, len(f.rows)), make([]bool, len(f.rows))
 	for i, row := range f.rows {
+		if i > 0 && row.File == f.rows[i-1].File {
+			f.inLibrary[i] = f.inLibrary[i-1]
+		} else {
+			f.inLibrary[i] = row.InLibrary()
+		}
 		if row.Line != 0 {
 			f.marks = append(f.marks, mark{f.instructionOf(i), uint32(i), uint32(row.Line)})
 		}

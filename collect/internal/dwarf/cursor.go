@@ -2,6 +2,7 @@ package dwarf
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 )
 
@@ -49,8 +50,12 @@ func (c *cursor) byte() byte {
 
 // uint reads an unsigned number of size bytes.
 func (c *cursor) uint(size int) uint64 {
+	raw := c.bytes(uint64(size))
+	if len(raw) == 4 && !c.bigEndian {
+		return uint64(binary.LittleEndian.Uint32(raw))
+	}
 	var value uint64
-	for i, b := range c.bytes(uint64(size)) {
+	for i, b := range raw {
 		if c.bigEndian {
 			value = value<<8 | uint64(b)
 		} else {

@@ -43,7 +43,7 @@ func Write(w io.Writer, report *model.Report, options render.Options) error {
 
 func (b *jsonBuffer) closeReport(report *model.Report) {
 	b.closeList(reportDepth, len(report.Objects))
-	b.WriteString("\n}\n")
+	b.add("\n}\n")
 }
 
 func (b *jsonBuffer) openReport(report *model.Report) {
@@ -121,13 +121,10 @@ func (b *jsonBuffer) slot(slot *model.Slot) {
 		*model.Slot
 		Occupants hidden `json:"occupants,omitempty"`
 	}{Slot: slot})
-	b.WriteString(`,"occupants":[`)
-	var occupant model.Occupant
+	b.add(`,"occupants":[`)
 	for i := range slot.Occupants {
-		occupant = slot.Occupants[i]
-		occupant.Live = orEmpty(occupant.Live)
 		b.startEntry(slotDepth+1, i)
-		b.line(&occupant)
+		b.occupant(&slot.Occupants[i])
 	}
-	b.WriteString("]}")
+	b.add("]}")
 }

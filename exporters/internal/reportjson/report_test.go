@@ -71,6 +71,24 @@ func TestJSONMeansWhatTheModelDoes(t *testing.T) {
 	}
 }
 
+func TestOccupantIsEncodedAsByReflection(t *testing.T) {
+	var full model.Occupant
+	populate(reflect.ValueOf(&full).Elem(), deepestList, "")
+	sparse := model.Occupant{
+		Inlined: make([]model.InlinedCall, 1),
+		Feeds:   make([]model.Feed, 1),
+		Live:    []model.Interval{},
+	}
+	for _, occupant := range []model.Occupant{full, sparse, {Live: []model.Interval{}}} {
+		var got, want jsonBuffer
+		got.occupant(&occupant)
+		want.line(&occupant)
+		if string(got.data) != string(want.data) {
+			t.Errorf("occupant.go writes\n%s\nbut the model has\n%s", got.data, want.data)
+		}
+	}
+}
+
 func TestJSONListsAreNeverNull(t *testing.T) {
 	for lists := range deepestList {
 		var report, untouched model.Report

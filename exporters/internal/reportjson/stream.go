@@ -2,7 +2,6 @@ package reportjson
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"io"
 	"slices"
@@ -14,10 +13,9 @@ import (
 // jsonPiece encodes one stretch of a document.
 type jsonPiece func(*jsonBuffer)
 
-// writePieces encodes a batch at a time on all cores, and writes the pieces in order. Encoding is 18% of the
-// processor time of "report --format json" on the large object of docs/speed.md.
+// writePieces encodes a batch at a time on all cores, and writes the pieces in order.
 func writePieces(w io.Writer, pieces []jsonPiece) error {
-	const batchSize = 64
+	const batchSize = 16
 	out, buffers := bufio.NewWriter(w), make([]jsonBuffer, batchSize)
 	for batch := range slices.Chunk(pieces, batchSize) {
 		parallel.Each(len(batch), func(i int) { batch[i](&buffers[i]) })
@@ -25,9 +23,10 @@ func writePieces(w io.Writer, pieces []jsonPiece) error {
 			if buffers[i].err != nil {
 				return buffers[i].err
 			}
-			if _, err := buffers[i].WriteTo(out); err != nil {
+			if _, err := out.Write(buffers[i].data); err != nil {
 				return err
 			}
+			buffers[i].data = buffers[i].data[:0]
 		}
 	}
 	return out.Flush()
@@ -48,9 +47,19 @@ func (d jsonDepth) indent() string { return strings.Repeat("  ", int(d)) }
 
 // jsonBuffer collects text, and keeps the error if a value cannot be encoded.
 type jsonBuffer struct {
-	bytes.Buffer
-	err error
+	data []byte
+	// plainFile is the last path that needed no escaping. The next is most often the same.
+	plainFile string
+	err       error
 }
+
+// Write is for the encoder.
+func (b *jsonBuffer) Write(text []byte) (int, error) {
+	b.data = append(b.data, text...)
+	return len(text), nil
+}
+
+func (b *jsonBuffer) add(text string) { b.data = append(b.data, text...) }
 
 // hidden, as a field beside an embedded struct, takes the struct's field of the same name out.
 type hidden *struct{}
@@ -64,7 +73,7 @@ func (b *jsonBuffer) encode(value any, prefix, indent, ending string) {
 		b.err = err
 		return
 	}
-	b.Truncate(b.Len() - len(ending))
+	b.data = b.data[:len(b.data)-len(ending)]
 }
 
 // line writes a value on one line.
@@ -78,26 +87,26 @@ func (b *jsonBuffer) openStruct(depth jsonDepth, value any) {
 	b.encode(value, depth.indent(), "  ", "\n"+depth.indent()+"}\n")
 }
 
-func (b *jsonBuffer) closeStruct(depth jsonDepth) { b.WriteString("\n" + depth.indent() + "}") }
+func (b *jsonBuffer) closeStruct(depth jsonDepth) { b.add("\n" + depth.indent() + "}") }
 
 // openList starts a further field of the struct at depth.
 func (b *jsonBuffer) openList(depth jsonDepth, name string) {
-	b.WriteString(",\n" + (depth + 1).indent() + `"` + name + `": [`)
+	b.add(",\n" + (depth + 1).indent() + `"` + name + `": [`)
 }
 
 func (b *jsonBuffer) closeList(depth jsonDepth, length int) {
 	if length > 0 {
-		b.WriteString("\n" + (depth + 1).indent())
+		b.add("\n" + (depth + 1).indent())
 	}
-	b.WriteString("]")
+	b.add("]")
 }
 
 // startEntry begins the line of a list's entry.
 func (b *jsonBuffer) startEntry(depth jsonDepth, index int) {
 	if index > 0 {
-		b.WriteString(",")
+		b.add(",")
 	}
-	b.WriteString("\n" + depth.indent())
+	b.add("\n" + depth.indent())
 }
 
 // listOfLines adds a field to the struct at depth, with each entry on a line.
