@@ -47,7 +47,7 @@ func (t weighed) violations() (found []finding) {
 	for _, bound := range bounds {
 		root, value := t.worst(t.reach.roots, bound.measure)
 		if most := bound.most(&t.rules); value > most {
-			found = append(found, t.overrun(bound.rule, t.path(root, bound.measure), value, most))
+			found = append(found, t.overrun(bound.rule, bound.measure, root, value, most))
 		}
 	}
 	if jumper := t.mixedJumper(); jumper != nil {
@@ -63,9 +63,10 @@ func (t weighed) finding(rule model.Rule, path []int) (f finding) {
 	return f
 }
 
-func (t weighed) overrun(rule model.Rule, path []int, value, most int64) finding {
+func (t weighed) overrun(rule model.Rule, by measure, root int, value, most int64) finding {
+	path := t.path(root, by)
 	f := t.finding(rule, path)
-	if rule == model.RuleCallDepth {
+	if by == mostFrames {
 		f.Frames, f.FrameLimit = int(value), int(most)
 		return f
 	}

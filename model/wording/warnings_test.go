@@ -51,13 +51,33 @@ func TestLikeWarningsAreToldOnce(t *testing.T) {
 	}
 }
 
-func TestFirstReleasesWarningIsRecognized(t *testing.T) {
-	const message = "f is called but not defined, so its frame is unknown: " +
-		"link the object that defines it, and report on the result"
-	object := undefining("a.o", "f")
-	object.Warnings = []model.Warning{{Message: message}}
-	if got := readBack(t, object).Warnings[0]; got.Kind != model.WarnUndefined || got.Message != message {
-		t.Errorf("got %#v", got)
+// Saved reports hold these very sentences, so none of them may be changed here.
+func TestReleasedSentencesAreRecognized(t *testing.T) {
+	const noNames, noFrame = ", so slots have no names: ", ", so its frame is unknown: "
+	const undefined = "f is called but not defined" + noFrame + "link the object that defines it, "
+	object := model.Object{Functions: []model.Function{
+		{ID: "f", Name: "f", Unknowns: []model.Unknown{{Reason: "not defined in this object"}}},
+		{ID: "g", Name: "g", Unknowns: []model.Unknown{{Reason: "no symbol covers this code"}}},
+	}}
+	for _, c := range []struct {
+		kind    model.WarningKind
+		message string
+	}{
+		{model.WarnNoDebugInfo, "no debug info, so slots have no names or source lines: compile with -g"},
+		{model.WarnStripped, "no DWARF (stripped or linked)" + noNames +
+			"pass the unstripped or unlinked object with -D"},
+		{model.WarnSplitDWARF, "the DWARF is split" + noNames +
+			"compile without -gsplit-dwarf, or pass such a build with -D"},
+		{model.WarnLinesOnly, "line tables only" + noNames + "compile with -g, or pass such a build with -D"},
+		{model.WarnUndefined, undefined + "and report on the result"},
+		{model.WarnUndefined, undefined + "or give its depth under externs in the project file"},
+		{model.WarnUncovered, "no symbol covers the code at g, so no loader takes it as it was compiled: " +
+			"strip with llvm-strip -g, which keeps the symbols"},
+	} {
+		object.Warnings = []model.Warning{{Message: c.message}}
+		if got := readBack(t, object).Warnings[0]; got.Kind != c.kind || got.Message != c.message {
+			t.Errorf("saved reports hold %q, so Recognize must know those words: got %#v", c.message, got)
+		}
 	}
 }
 

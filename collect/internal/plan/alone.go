@@ -53,7 +53,7 @@ func (f *Function) CallbackKinds(function int) []model.CallKind {
 }
 
 // asked holds the dialects that runs are made for. The older ones are taken to know of numbers what the first does.
-var asked = dialect.With(dialect.AllowsIndex)
+var asked = dialect.Since("5.10")
 
 // lanes is into how many parts the functions are dealt. Those of a part share what is learnt of callees, which
 // bears on how far a run gets within its budget, so the parts must not depend on the machine.
