@@ -45,7 +45,7 @@ type ProgArray struct {
 // Declare adds them to an object. Whole says that no program has been narrowed out of it.
 // To declare twice changes nothing more.
 func (d Declarations) Declare(object *model.Object, whole bool) {
-	programs := programs{object.Programs, object.FunctionsByID(), whole}
+	programs := programs{object.Programs, object.FunctionsByID(), whole, map[string][]model.FunctionID{}}
 	for i := range object.Functions {
 		function := &object.Functions[i]
 		d.supply(object, function)
@@ -85,18 +85,28 @@ type programs struct {
 	listed    []model.Program
 	functions map[model.FunctionID]*model.Function
 	whole     bool
+	// matches is by glob. Without it, the work grows with tail calls times indexes times programs.
+	matches map[string][]model.FunctionID
+}
+
+func (p programs) match(glob string) []model.FunctionID {
+	found, known := p.matches[glob]
+	if !known {
+		for i := range p.listed {
+			if id := p.listed[i].ID; narrow.Matches(glob, p.functions[id]) {
+				found = append(found, id)
+			}
+		}
+		p.matches[glob] = found
+	}
+	return found
 }
 
 // matching also reports whether the globs may mean programs outside the object.
 func (p programs) matching(globs []Word) (found []model.FunctionID, open bool) {
 	for _, glob := range globs {
-		before := len(found)
-		for i := range p.listed {
-			if id := p.listed[i].ID; narrow.Matches(glob.Text, p.functions[id]) {
-				found = append(found, id)
-			}
-		}
-		open = open || !p.whole || len(found) == before
+		matched := p.match(glob.Text)
+		found, open = append(found, matched...), open || !p.whole || len(matched) == 0
 	}
 	return found, open
 }
