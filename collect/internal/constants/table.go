@@ -19,6 +19,7 @@ import (
 	"github.com/bpfstack/bpfstack/collect/internal/btfinfo"
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/elffile"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 // Address is a byte of read-only data. Its high half is a section, or past those, a .kconfig extern.
@@ -38,10 +39,11 @@ type Table struct {
 	order binary.ByteOrder
 	// sections reads the contents of each .rodata section, and has nil for the file's others.
 	sections []func() []byte
-	// variables are ordered by address.
-	variables []*variable
-	externs   map[string]*variable
-	open      *Values
+	// variables are ordered by address. So are those among them whose name a loader takes, which a function's own
+	// statics lack. They are searched apart, so that an alias with another kind of name hides none.
+	variables, nameable []*variable
+	externs             map[string]*variable
+	open                *Values
 }
 
 // variable is a symbol in .rodata, or a .kconfig extern.
@@ -99,6 +101,7 @@ func NewTable(file *elffile.File, types *btfinfo.Info) *Table {
 		t.variables = append(t.variables, t.externs[v.Name])
 	}
 	slices.SortStableFunc(t.variables, func(a, b *variable) int { return cmp.Compare(a.address, b.address) })
+	t.nameable = lists.Filter(t.variables, func(v *variable) bool { return !strings.Contains(v.name, ".") })
 	return t
 }
 
@@ -119,9 +122,8 @@ func (t *Table) AddressOf(reference *code.Reference) (Address, bool) {
 // IsSettable reports whether an address lies in a variable that the loader may set.
 func (t *Table) IsSettable(address Address) bool { return t.settableAt(address) != nil }
 
-// settableAt passes over a function's own statics, mostly format strings, whose names no loader takes.
 func (t *Table) settableAt(address Address) *variable {
-	if v := t.variableAt(address); v != nil && !strings.Contains(v.name, ".") && v.isSettable() {
+	if v := holderOf(t.nameable, address); v != nil && v.isSettable() {
 		return v
 	}
 	return nil
@@ -139,12 +141,14 @@ func (t *Table) variablesOf(function *code.Function) iter.Seq[*variable] {
 	}
 }
 
-func (t *Table) variableAt(address Address) *variable {
-	next := sort.Search(len(t.variables), func(i int) bool { return t.variables[i].address > address })
-	if next == 0 || int64(address-t.variables[next-1].address) >= t.variables[next-1].size {
+func (t *Table) variableAt(address Address) *variable { return holderOf(t.variables, address) }
+
+func holderOf(variables []*variable, address Address) *variable {
+	next := sort.Search(len(variables), func(i int) bool { return variables[i].address > address })
+	if next == 0 || int64(address-variables[next-1].address) >= variables[next-1].size {
 		return nil
 	}
-	return t.variables[next-1]
+	return variables[next-1]
 }
 
 // isSettable is false only for a static that is not volatile, since the compiler has relied on its value.
