@@ -74,9 +74,13 @@ func upgrade(object *model.Object) {
 		}
 	}
 	for i := range object.Programs {
-		if program := &object.Programs[i]; program.MarginRule == "" {
+		program := &object.Programs[i]
+		if program.MarginRule == "" {
 			program.Margin = program.Headroom
 		}
+		// The schema takes no null for these, which the first release lacked.
+		program.Cautions = append([]model.Violation{}, program.Cautions...)
+		program.DependsOn = append([]string{}, program.DependsOn...)
 	}
 	wording.Recognize(object)
 	fromEras(object)
