@@ -65,10 +65,11 @@ type resize struct {
 
 // changeTo starts a change to the declarations of some variables, at the first of them.
 func changeTo(kind model.AdviceKind, variables []*variable) *change {
-	c := &change{}
+	var target []byte
 	for _, v := range variables {
-		c.target += fmt.Sprintln(v.declaration)
+		target = fmt.Appendln(target, v.declaration)
 	}
+	c := &change{target: string(target)}
 	c.Kind, c.Subject, c.Position = kind, subjectOf(variables), variables[0].Position
 	return c
 }

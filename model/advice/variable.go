@@ -144,5 +144,6 @@ func labelsOf(variables []*variable) []string {
 }
 
 func subjectOf(variables []*variable) string {
-	return strings.Join(lists.AppendNew(nil, lists.Map(variables, (*variable).Label)...), ", ")
+	labels := lists.Map(variables, (*variable).Label)
+	return strings.Join(lists.FirstOfEach(labels, func(label string) string { return label }), ", ")
 }

@@ -114,6 +114,9 @@ func entriesOf(function *model.Function) []Entry {
 
 // ownCalls leaves out the functions of a library that lie between the user's own, as an iterator's do before a closure.
 func ownCalls(inlined []model.InlinedCall) []model.InlinedCall {
+	if !slices.ContainsFunc(inlined, model.InlinedCall.InLibrary) {
+		return inlined // A copy for each instruction would take most of the memory.
+	}
 	var own []model.InlinedCall
 	for _, call := range inlined {
 		if last := len(own) - 1; last >= 0 && call.InLibrary() && !own[last].InLibrary() {

@@ -62,3 +62,10 @@ func TestALibraryBetweenOwnFunctionsIsLeftOut(t *testing.T) {
 		t.Errorf("the calls are %+v, want %+v", got, want)
 	}
 }
+
+func TestCallsOutsideLibrariesAreNotCopied(t *testing.T) {
+	calls := []model.InlinedCall{{Function: "helper", Position: model.Position{File: "own.c", Line: 1}}}
+	if got := ownCalls(calls); len(got) != 1 || &got[0] != &calls[0] {
+		t.Errorf("got a copy, %v", got)
+	}
+}
