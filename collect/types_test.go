@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/bpfstack/bpfstack/collect"
@@ -62,6 +64,34 @@ func TestSpilledMembersAreNamedFromEveryVersionOfDWARF(t *testing.T) {
 		}
 		if !slices.Contains(values, "m->a") {
 			t.Errorf("%s: the spills hold %q, want m->a among them", version, values)
+		}
+	}
+}
+
+func TestAReferenceToNoTypeIsNotTakenForVoid(t *testing.T) {
+	const source = `
+		struct pair { long a, b; };
+		long use(void *);
+		__attribute__((section("tc"))) int program(void) { struct pair pair; return use(&pair); }`
+	folder := t.TempDir()
+	path, assembly, object := filepath.Join(folder, "a.c"), filepath.Join(folder, "a.s"), filepath.Join(folder, "a.o")
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	tools.Run(t, "clang-19", "-target", "bpf", "-O2", "-g", "-S", path, "-o", assembly)
+	text, err := os.ReadFile(assembly)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, tag := range []string{"DW_TAG_variable", "DW_TAG_member"} {
+		reference := regexp.MustCompile(`(?s)(Abbrev [^\n]*` + tag + `.*?\.long\s+)\d+(\s+# DW_AT_type)`)
+		if err := os.WriteFile(assembly, reference.ReplaceAll(text, []byte("${1}0$2")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		tools.Run(t, "clang-19", "-target", "bpf", "-c", assembly, "-o", object)
+		warnings := fmt.Sprint(collect.Paths([]string{object}, collect.Options{}).Objects[0].Warnings)
+		if !strings.Contains(warnings, "no entry at 0x0") {
+			t.Errorf("%s: the warnings are %s", tag, warnings)
 		}
 	}
 }

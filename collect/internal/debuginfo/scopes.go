@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/collect/internal/code"
 	"github.com/bpfstack/bpfstack/collect/internal/dwarf"
+	"github.com/bpfstack/bpfstack/collect/internal/typeinfo"
 	"github.com/bpfstack/bpfstack/model"
 )
 
@@ -208,7 +209,10 @@ func (s *Source) declaration(entry *dwarf.Entry, depth int) (*Declaration, error
 		return &d, nil
 	}
 	var err error
-	offset, _ := entry.Reference(std.AttrType)
+	offset, hasType := entry.Reference(std.AttrType)
+	if hasType && offset == 0 {
+		return &d, typeinfo.ErrTypeAtZero
+	}
 	d.TypeID = TypeID(offset)
 	d.Type, err = s.types.of(d.TypeID)
 	return &d, err

@@ -121,6 +121,9 @@ func (r *btfReader) fill(id Key, t *ctype.Type) error {
 	r.current, r.damage = id, nil
 	source := r.record(id)
 	name, size := r.checkedName(source.name), model.Bytes(source.sizeOrType)
+	if r.damage != nil {
+		return r.damage
+	}
 	switch source.kind {
 	case kindInt, kindFloat:
 		*t = ctype.Type{Kind: ctype.Base, Name: name, Size: size}
@@ -143,7 +146,8 @@ func (r *btfReader) fill(id Key, t *ctype.Type) error {
 	case kindPointer:
 		*t = ctype.Type{Kind: ctype.Pointer, Name: "*", Size: r.pointerSize, Target: r.refer(source.sizeOrType)}
 	case kindArray:
-		element, length := r.word(source.rest, 0), r.word(source.rest, 2)
+		element, index, length := r.word(source.rest, 0), r.word(source.rest, 1), r.word(source.rest, 2)
+		r.refer(index) // Only to check it.
 		*t = ctype.Type{Kind: ctype.Array, Target: r.refer(element), Count: int64(length)}
 	case kindFuncProto:
 		*t = ctype.Type{Kind: ctype.Function, Target: r.refer(source.sizeOrType)}

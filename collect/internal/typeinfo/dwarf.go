@@ -181,9 +181,14 @@ func (r *dwarfReader) typeOf(e *dwarf.Entry) (*ctype.Type, error) {
 	offset, ok := e.Reference(std.AttrType)
 	if !ok && e.Has(std.AttrType) && !r.forVariables {
 		return nil, errElsewhere
+	} else if ok && offset == 0 {
+		return nil, ErrTypeAtZero
 	}
 	return r.node(Key(cmp.Or(r.firstCopy[offset], offset))), nil
 }
+
+// ErrTypeAtZero is for a reference to the start of .debug_info, which is no entry but would pass for void's [Key].
+var ErrTypeAtZero = errors.New(".debug_info: no entry at 0x0")
 
 var errElsewhere = errors.New(
 	"types in type units or a supplementary file are not supported: build without -fdebug-types-section and dwz")

@@ -2,6 +2,7 @@
 package typeinfo
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -42,19 +43,22 @@ type Graph struct {
 	nodes map[Key]*ctype.Type
 	keys  map[*ctype.Type]Key
 	met   map[*ctype.Type]need
-	// failures holds what went wrong each time that the graph had to start again.
-	failures []error
+	// unfilled holds what [Graph.fill] found wrong with a type.
+	unfilled map[*ctype.Type]error
+	// failures holds the types that made the graph start again, and firstFailure what was wrong with the first.
+	failures     map[Key]error
+	firstFailure error
 }
 
 func newGraph(source ctype.Source, fill func(Key, *ctype.Type) error) *Graph {
-	g := &Graph{source: source, fill: fill}
+	g := &Graph{source: source, fill: fill, failures: map[Key]error{}}
 	g.start()
 	return g
 }
 
 func (g *Graph) start() {
 	g.nodes = map[Key]*ctype.Type{0: {Kind: ctype.Base, Name: "void"}}
-	g.keys, g.met = map[*ctype.Type]Key{}, map[*ctype.Type]need{}
+	g.keys, g.met, g.unfilled = map[*ctype.Type]Key{}, map[*ctype.Type]need{}, map[*ctype.Type]error{}
 }
 
 func (g *Graph) node(key Key) *ctype.Type {
@@ -73,12 +77,14 @@ func (g *Graph) KeyOf(t *ctype.Type) Key { return g.keys[t] }
 func (g *Graph) Read(key Key) (*ctype.Type, error) {
 	// maxFailures bounds how often damaged types are read again.
 	const maxFailures = 16
-	if len(g.failures) >= maxFailures {
-		return nil, g.failures[0]
+	if err := g.failures[key]; err != nil {
+		return nil, err
+	} else if len(g.failures) >= maxFailures {
+		return nil, g.firstFailure
 	}
 	t := g.node(key)
 	if _, err := g.read([]*ctype.Type{t}, nil); err != nil {
-		g.failures = append(g.failures, err)
+		g.failures[key], g.firstFailure = err, cmp.Or(g.firstFailure, err)
 		g.start() // Some types are only half read.
 		return nil, err
 	}
@@ -109,8 +115,12 @@ func (g *Graph) read(roots, functions []*ctype.Type) (*ctype.Set, error) {
 		}
 		if isBlank := t.Kind == ""; isBlank {
 			if err := g.fill(g.keys[t], t); err != nil {
-				return nil, err
+				g.unfilled[t] = err
 			}
+		}
+		// Damage among the members of a struct does not change its spelling.
+		if err := g.unfilled[t]; err != nil && (wanted == layout || !t.HasMembers() || t.Name == "") {
+			return nil, err
 		}
 		if t.HasMembers() && t.Name == "" {
 			wanted = layout // A declaration shows its members in place.

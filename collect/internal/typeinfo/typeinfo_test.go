@@ -68,6 +68,9 @@ func TestImpossibleBTFIsRefused(t *testing.T) {
 		{"tag on itself", "endless", func(h *handmade) { h.holder(h.add(nameM, kindTypeTag, 0, 2)) }},
 		{"variable as a type", "used as a type", func(h *handmade) { h.holder(h.add(nameM, kindVar, 0, intID, 0)) }},
 		{"dangling reference", "type 2 refers to type 99", func(h *handmade) { h.holder(99) }},
+		{"dangling index", "type 2 refers to type 99", func(h *handmade) {
+			h.holder(h.add(unnamed, kindArray, 0, 0, intID, 99, 1))
+		}},
 		{"unknown kind", "unknown kind 30", func(h *handmade) { h.add(nameTop, 30, 0, 0) }},
 		{"missing member", "cut short", func(h *handmade) { h.add(nameTop, kindStruct, 2, 8, nameM, intID, 0) }},
 		{"member past the end", "outside", func(h *handmade) { h.add(nameTop, kindStruct, 1, 4, nameM, intID, 4096) }},
@@ -127,6 +130,24 @@ func TestOldBitFieldsAndSignedEnumsInBTF(t *testing.T) {
 	}
 	if got := read.Members[1].Type.Enumerators[0].Decimal(); got != "-1" {
 		t.Errorf("the enumerator is %s, want -1", got)
+	}
+}
+
+func TestADamagedStructCostsOnlyWhatHoldsIt(t *testing.T) {
+	h := newHandmade()
+	damaged := h.add(nameTop, kindStruct, 1, 4, nameM, 99, 0)
+	pointer := h.add(unnamed, kindPointer, 0, damaged)
+	graph, err := OfBTF(h.bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 100 {
+		if read, err := graph.Read(Key(pointer)); err != nil || read.Spelling() != "struct top *" {
+			t.Fatalf("the pointer is %v, with error %v", read, err)
+		}
+		if _, err := graph.Read(Key(damaged)); err == nil {
+			t.Fatal("the damaged struct was read")
+		}
 	}
 }
 
