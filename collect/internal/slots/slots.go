@@ -171,7 +171,7 @@ func (f *frame) describe(t *tenant, o *model.Occupant) {
 	if o.Line == 0 {
 		o.Position, o.Inlined = f.Debug.Locate(t.birth)
 	}
-	if !o.Position.InLibrary() {
+	if !o.InLibrary() {
 		return
 	}
 	inlined := o.Inlined

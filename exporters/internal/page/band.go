@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 	"github.com/bpfstack/bpfstack/model/lists"
 )
 
@@ -104,7 +105,7 @@ func slotRows(slot *model.Slot, home string, merge bool) []*bandRow {
 		for _, other := range copies[1:] {
 			row.absorb(other)
 		}
-		row.Live = union(row.Live)
+		row.Live = lifetime.Merge(row.Live)
 		if merge || len(row.Live) == 0 {
 			row.drawn = []*band{row.band}
 		}
@@ -138,18 +139,4 @@ func (b *band) absorb(other *band) {
 	if !slices.Equal(b.Feeds, other.Feeds) {
 		b.Feeds = nil
 	}
-}
-
-// union sorts intervals in place and joins those that touch.
-func union(intervals []model.Interval) []model.Interval {
-	slices.SortFunc(intervals, func(a, b model.Interval) int { return cmp.Compare(a.Start(), b.Start()) })
-	joined := intervals[:0]
-	for _, next := range intervals {
-		if last := len(joined) - 1; last >= 0 && next.Start() <= joined[last].End() {
-			joined[last][1] = max(joined[last].End(), next.End())
-		} else {
-			joined = append(joined, next)
-		}
-	}
-	return joined
 }

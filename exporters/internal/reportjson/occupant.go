@@ -7,8 +7,8 @@ import (
 )
 
 // occupant writes what encoding/json would, without its reflection. Occupants are nearly all of a large report, so
-// this saves a fifth of the processor time of "report --format json" on the large object of docs/speed.md. For slots and
-// source lines it would save 1%. TestOccupantIsEncodedAsByReflection fails when a field is forgotten.
+// this saves a fifth of the processor time of "report --format json" on the large object of docs/speed.md. For slots
+// and source lines it would save 1%. TestOccupantIsEncodedAsByReflection fails when a field is forgotten.
 func (b *jsonBuffer) occupant(o *model.Occupant) {
 	if o.Name != "" {
 		b.text(`{"name":`, o.Name)
