@@ -10,6 +10,7 @@ import (
 	"github.com/bpfstack/bpfstack/collect"
 	"github.com/bpfstack/bpfstack/exporters"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
@@ -27,7 +28,7 @@ func oneOf(values ...string) cobra.CompletionFunc {
 
 func completeKernels(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 	described := func(k verifier.Kernel) string { return cobra.CompletionWithDesc(k.String(), k.Summary()) }
-	return oneOf(near.Names(verifier.Kernels(), described)...)(cmd, args, prefix)
+	return oneOf(lists.Map(verifier.Kernels(), described)...)(cmd, args, prefix)
 }
 
 // completePrograms offers the programs in the paths that are already on the command line.
@@ -37,7 +38,7 @@ func completePrograms(cmd *cobra.Command, paths []string, prefix string) ([]stri
 
 // completeConstants offers "NAME=" for the constants that the code reads.
 func completeConstants(cmd *cobra.Command, paths []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	names := near.Names(near.Constants(peek(cmd, paths)), func(name string) string { return name + "=" })
+	names := lists.Map(near.Constants(peek(cmd, paths)), func(name string) string { return name + "=" })
 	return completions(names, prefix), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/exporters"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
 
 const standardStream = "-"
@@ -45,7 +45,7 @@ func addOutputFlags[T any](cmd *cobra.Command, formats []exporters.Format[T]) *o
 }
 
 func formatNames[T any](formats []exporters.Format[T]) []string {
-	return near.Names(formats, func(format exporters.Format[T]) string { return format.Name })
+	return lists.Map(formats, func(format exporters.Format[T]) string { return format.Name })
 }
 
 // resolve pairs each path with a format. --format decides for a single output; among several,

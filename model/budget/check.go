@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/narrow"
 	"github.com/bpfstack/bpfstack/model/verifier"
 	"github.com/bpfstack/bpfstack/model/waiver"
@@ -73,16 +74,10 @@ func (p *Policy) kernelsOf(object *model.Object) []verifier.Kernel {
 }
 
 func distinctKernels(given []verifier.Kernel) []verifier.Kernel {
-	var kernels []verifier.Kernel
-	for _, kernel := range given {
-		if !slices.Contains(kernels, kernel) {
-			kernels = append(kernels, kernel)
-		}
-	}
-	if kernels == nil {
+	if len(given) == 0 {
 		return []verifier.Kernel{verifier.DefaultKernel}
 	}
-	return kernels
+	return lists.AppendNew(nil, given...)
 }
 
 // NoObjectError is the error for a budget whose glob matches no object with programs.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/diff"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
@@ -156,12 +157,7 @@ func (g *Gate) assess(build Build, b int, kernel verifier.Kernel) {
 		if e.build != b || e.kernel != kernel {
 			continue
 		}
-		if !slices.Contains(r.Cases, in) {
-			r.Cases = append(r.Cases, in)
-		}
-		if !slices.Contains(r.Kernels, in.Kernel) {
-			r.Kernels = append(r.Kernels, in.Kernel)
-		}
+		r.Cases, r.Kernels = lists.AppendNew(r.Cases, in), lists.AppendNew(r.Kernels, in.Kernel)
 		r.Programs[i] = g.policy.assess(e.candidate, in)
 		g.noteWaivers(e.candidate)
 	}

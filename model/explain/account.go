@@ -263,7 +263,7 @@ func (a *account) fill(sentences, it string) string {
 	).Replace(sentences)
 	// A name keeps its case.
 	if article, _, _ := strings.Cut(text, " "); slices.Contains([]string{"a", "an", "the"}, article) {
-		text = strings.ToUpper(text[:1]) + text[1:]
+		text = phrase.Capitalized(text)
 	}
 	return text
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/verifierlog"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 )
 
@@ -89,7 +90,7 @@ func (e *explainer) framesInLog() string {
 	for i := range order {
 		order[i] = i
 	}
-	order = keep(order, func(i int) bool { return e.Depths[i] > 0 })
+	order = lists.Filter(order, func(i int) bool { return e.Depths[i] > 0 })
 	if len(order) == 0 || e.Message.Bytes == 0 {
 		return ""
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/internal/verifierlog"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
@@ -121,15 +122,11 @@ func named(programs []program, name string) []program {
 		func(p program) bool { return p.Section == name || p.functions[p.ID].Demangled == name },
 		func(p program) bool { return len(name) == kernelNameLength && strings.HasPrefix(p.Name, name) },
 	} {
-		if found := keep(programs, fits); len(found) > 0 {
+		if found := lists.Filter(programs, fits); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
-}
-
-func keep[T any](all []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(each T) bool { return !wanted(each) })
 }
 
 type explainer struct {

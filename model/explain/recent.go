@@ -11,8 +11,8 @@ import (
 	"github.com/bpfstack/bpfstack/model/helper"
 	"github.com/bpfstack/bpfstack/model/insn"
 	"github.com/bpfstack/bpfstack/model/internal/verifierlog"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/place"
-	"github.com/bpfstack/bpfstack/model/wording"
 )
 
 const (
@@ -57,7 +57,7 @@ func (e *explainer) recent(s spot) []Use {
 func (s spot) usesAt(p point) []Use {
 	var uses []Use
 	var held []*model.Occupant
-	for _, access := range keep(p.instruction().Accesses, touches) {
+	for _, access := range lists.Filter(p.instruction().Accesses, touches) {
 		bytes := model.Extent{Offset: access.Anchor, Size: model.Bytes(access.End - access.Anchor)}
 		if access.Inexact {
 			bytes.Size = 1
@@ -145,7 +145,7 @@ func (e *explainer) wideLength(s spot) string {
 	if fault == nil || !aboutBounds.MatchString(e.Message.Text) {
 		return ""
 	}
-	return wording.Resolve(s.object, fault).Message()
+	return s.worded(fault).Message()
 }
 
 // lostBound points out a number that was loaded from the stack and used with no check in between.

@@ -9,6 +9,7 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/dialect"
 	"github.com/bpfstack/bpfstack/model/internal/verifierlog"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 	"github.com/bpfstack/bpfstack/model/place"
 	"github.com/bpfstack/bpfstack/model/wording"
@@ -55,7 +56,7 @@ func (e *explainer) brokenChains(images []*image) ([]Finding, error) {
 		return nil, fmt.Errorf("the log is from another build: no program can be refused with %q", e.Message.Text)
 	}
 	least := slices.MinFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.doubts, b.doubts) }).doubts
-	suspects = keep(suspects, func(s suspect) bool { return s.doubts == least })
+	suspects = lists.Filter(suspects, func(s suspect) bool { return s.doubts == least })
 	suspects = slices.CompactFunc(suspects, func(a, b suspect) bool { return a.image.Program == b.image.Program })
 	if first := suspects[0]; !first.exact && first.violation != nil && len(first.Mischarges) == 0 {
 		e.notes = append(e.notes, "The log's figures are not those of this object. If the build is the same, "+

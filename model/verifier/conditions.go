@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/wording"
 )
 
@@ -15,7 +16,7 @@ func qualify(worst *outcome, all []loaded, constants []model.Constant) {
 	c := &wording.Condition{Worst: worst.result()}
 	c.OfDepth = !slices.ContainsFunc(all, func(l loaded) bool { return l.verdict() != worst.verdict() })
 	isWorst := func(l loaded) bool { return l.verdict() == worst.verdict() && (!c.OfDepth || l.depth == worst.depth) }
-	chosen, others := keep(all, isWorst), slices.DeleteFunc(slices.Clone(all), isWorst)
+	chosen, others := lists.Filter(all, isWorst), slices.DeleteFunc(slices.Clone(all), isWorst)
 	if len(others) == 0 {
 		return
 	}
@@ -24,8 +25,8 @@ func qualify(worst *outcome, all []loaded, constants []model.Constant) {
 	for _, constant := range worst.dependsOn {
 		c.Constants = append(c.Constants, valuesOf(constant, chosen, all))
 	}
-	addWays(c, chosen, keep(others, func(l loaded) bool { return c.Loader == "" || l.Loader == c.Loader }))
-	if own := keep(all, func(l loaded) bool { return l.Own }); len(own) > 0 && len(own) < len(all) {
+	addWays(c, chosen, lists.Filter(others, func(l loaded) bool { return c.Loader == "" || l.Loader == c.Loader }))
+	if own := lists.Filter(all, func(l loaded) bool { return l.Own }); len(own) > 0 && len(own) < len(all) {
 		c.Own = new(worstLoaded(own).result())
 	}
 	for _, list := range append([][]wording.Values{c.Constants, c.Example}, c.Either...) {
@@ -45,10 +46,6 @@ func addEnumerators(list []wording.Values, constants []model.Constant) {
 
 func (o *outcome) result() wording.Result {
 	return wording.Result{Verdict: o.verdict(), Depth: o.depth}
-}
-
-func keep(all []loaded, wanted func(loaded) bool) []loaded {
-	return slices.DeleteFunc(slices.Clone(all), func(l loaded) bool { return !wanted(l) })
 }
 
 func commonLoader(some []loaded) string {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/wording"
 )
 
@@ -142,7 +143,8 @@ func addWays(c *wording.Condition, chosen, others []loaded) {
 // exampleOf returns values that surely give the result of the chosen loadings, which those of a coarse one may not.
 func exampleOf(chosen, others []loaded) (example []wording.Values) {
 	isCoarse := func(l loaded) bool { return l.Coarse }
-	ways, _ := waysOf(slices.DeleteFunc(slices.Clone(chosen), isCoarse), slices.Concat(others, keep(chosen, isCoarse)))
+	coarse := lists.Filter(chosen, isCoarse)
+	ways, _ := waysOf(slices.DeleteFunc(slices.Clone(chosen), isCoarse), slices.Concat(others, coarse))
 	if len(ways) == 0 {
 		return nil
 	}

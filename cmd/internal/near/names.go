@@ -5,16 +5,8 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 )
-
-// Names returns the name of each item.
-func Names[T any](items []T, name func(T) string) []string {
-	var names []string
-	for _, item := range items {
-		names = append(names, name(item))
-	}
-	return names
-}
 
 // Distinct sorts the names, and keeps each once.
 func Distinct(names []string) []string {
@@ -24,13 +16,13 @@ func Distinct(names []string) []string {
 
 // Objects returns the names of their files.
 func Objects(objects []model.Object) []string {
-	return Names(objects, func(o model.Object) string { return filepath.Base(o.Path) })
+	return lists.Map(objects, func(o model.Object) string { return filepath.Base(o.Path) })
 }
 
 // Programs returns the distinct IDs of the objects' programs.
 func Programs(objects []model.Object) (names []string) {
 	for _, object := range objects {
-		names = append(names, Names(object.Programs, func(p model.Program) string { return string(p.ID) })...)
+		names = append(names, lists.Map(object.Programs, func(p model.Program) string { return string(p.ID) })...)
 	}
 	return Distinct(names)
 }
@@ -38,7 +30,7 @@ func Programs(objects []model.Object) (names []string) {
 // Functions returns the distinct labels of the objects' functions.
 func Functions(objects []model.Object) (names []string) {
 	for _, object := range objects {
-		names = append(names, Names(object.Functions, func(f model.Function) string { return f.Label() })...)
+		names = append(names, lists.Map(object.Functions, func(f model.Function) string { return f.Label() })...)
 	}
 	return Distinct(names)
 }
@@ -46,7 +38,7 @@ func Functions(objects []model.Object) (names []string) {
 // Constants returns the distinct names of the objects' load-time constants.
 func Constants(objects []model.Object) (names []string) {
 	for _, object := range objects {
-		names = append(names, Names(object.Constants, func(c model.Constant) string { return c.Name })...)
+		names = append(names, lists.Map(object.Constants, func(c model.Constant) string { return c.Name })...)
 	}
 	return Distinct(names)
 }

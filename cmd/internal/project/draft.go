@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
 	"github.com/bpfstack/bpfstack/model/declare"
 	"github.com/bpfstack/bpfstack/model/draft"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/phrase"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
@@ -104,7 +104,7 @@ func (p *page) section(comments ...string) {
 }
 
 func flowList[T fmt.Stringer](values []T) string {
-	return "[" + strings.Join(near.Names(values, func(value T) string { return quote(value.String()) }), ", ") + "]"
+	return "[" + strings.Join(lists.Map(values, func(value T) string { return quote(value.String()) }), ", ") + "]"
 }
 
 // Text returns that of the file, and the comments that it marks TODO.

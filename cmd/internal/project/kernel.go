@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/bpfstack/bpfstack/cmd/internal/near"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/verifier"
 )
 
@@ -32,4 +33,4 @@ func ParseArch(text string) (verifier.Arch, error) {
 }
 
 // ArchNames holds the name of each architecture.
-var ArchNames = near.Names(verifier.Arches(), verifier.Arch.String)
+var ArchNames = lists.Map(verifier.Arches(), verifier.Arch.String)

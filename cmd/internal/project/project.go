@@ -18,6 +18,7 @@ import (
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/budget"
 	"github.com/bpfstack/bpfstack/model/declare"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/waiver"
 )
 
@@ -125,7 +126,7 @@ func (f *File) expand(input string) ([]string, error) {
 	}
 	absent := fmt.Errorf("no file or folder matches the input %q", input)
 	entries, _ := os.ReadDir(filepath.Dir(path)) // Without them there is only no suggestion.
-	names := slices.DeleteFunc(near.Names(entries, fs.DirEntry.Name), func(name string) bool { return name[0] == '.' })
+	names := slices.DeleteFunc(lists.Map(entries, fs.DirEntry.Name), func(name string) bool { return name[0] == '.' })
 	return nil, near.Suggest(absent, filepath.Base(path), names)
 }
 
@@ -155,5 +156,5 @@ func realPath(path string) string {
 
 // ConfigurationNames returns the names in the file's order.
 func (f *File) ConfigurationNames() []string {
-	return near.Names(f.Configurations, func(c Configuration) string { return c.Name })
+	return lists.Map(f.Configurations, func(c Configuration) string { return c.Name })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/declare"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/narrow"
 )
 
@@ -43,7 +44,7 @@ func takeInventory(objects []model.Object) inventory {
 }
 
 func labels(functions []*model.Function) []string {
-	return near.Distinct(near.Names(functions, (*model.Function).Label))
+	return near.Distinct(lists.Map(functions, (*model.Function).Label))
 }
 
 // Verify returns an error for each glob that matches nothing among the objects. Their paths start at the folder.
@@ -90,8 +91,8 @@ func (f *File) verifyArray(array declare.ProgArray, all inventory) (failures []e
 func (f *File) verifyScope(s scope, objects []model.Object, folder string) error {
 	kind := "program"
 	if s.object.Text != "" {
-		matching := slices.DeleteFunc(slices.Clone(objects), func(object model.Object) bool {
-			return !narrow.MatchesObject(s.object.Text, folder, &object)
+		matching := lists.Filter(objects, func(object model.Object) bool {
+			return narrow.MatchesObject(s.object.Text, folder, &object)
 		})
 		if len(matching) == 0 {
 			return f.unmatched(s.object, "object", near.Distinct(near.Objects(objects)))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bpfstack/bpfstack/cmd/internal/near"
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lists"
 	"github.com/bpfstack/bpfstack/model/waiver"
 )
 
@@ -38,7 +39,7 @@ func (r *reader) waivers(list *yaml.Node) {
 
 func (r *reader) waivedRule(node *yaml.Node) model.Rule {
 	rule := r.word(node, "a rule such as uninitialized-read")
-	known := near.Names(waiver.Rules, func(rule model.Rule) string { return string(rule) })
+	known := lists.Map(waiver.Rules, func(rule model.Rule) string { return string(rule) })
 	if rule.Text != "" && !slices.Contains(known, rule.Text) {
 		err := fmt.Errorf("%q is no rule whose cautions can be waived", rule.Text)
 		r.fail(rule.Line, near.Suggest(err, rule.Text, known))

@@ -29,7 +29,7 @@ func waiversFor(findings []finding) []waiver.Waiver {
 		waiver.Waiver
 		declared model.Position
 	}
-	wanted := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.Waiver == nil })
+	wanted := lists.Filter(findings, func(f finding) bool { return f.Waiver != nil })
 	var entries []waiver.Waiver
 	for _, same := range lists.Group(wanted, func(f finding) key {
 		k := key{*f.Waiver, f.Root.Position}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bpfstack/bpfstack/model"
+	"github.com/bpfstack/bpfstack/model/lifetime"
 )
 
 // peakView lists what is live at the peak, for a page whose scripts do not run.
@@ -23,11 +24,8 @@ func newPeakView(function *model.Function, rows []*bandRow, fragment string) *pe
 		return nil
 	}
 	view := &peakView{Fragment: fragment}
-	holdsPeak := func(i model.Interval) bool {
-		return i.Start() <= function.Peak.Instruction && function.Peak.Instruction < i.End()
-	}
 	for _, row := range rows {
-		if slices.ContainsFunc(row.Live, holdsPeak) {
+		if lifetime.Has(row.Live, function.Peak.Instruction) {
 			view.Rows, view.Uncounted = append(view.Rows, row), view.Uncounted+row.Size
 		}
 	}
