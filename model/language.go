@@ -30,7 +30,7 @@ func (o *Object) Language() Language {
 	}
 	for i := range o.Functions {
 		switch f := &o.Functions[i]; {
-		case strings.HasSuffix(f.File, ".rs"), f.Demangled != "" && rustSymbol.MatchString(f.Name):
+		case f.InRust(), f.Demangled != "" && rustSymbol.MatchString(f.Name):
 			return LanguageRust
 		case strings.HasPrefix(f.Section, ".bpf.fn."):
 			return LanguageBCC
@@ -49,7 +49,7 @@ var libraryCrates = regexp.MustCompile(`^<?(core|alloc|compiler_builtins|aya_\w*
 
 // IsOwn reports whether the object's author wrote the function, and not a library, the compiler or the loader.
 func (f *Function) IsOwn() bool {
-	isBuiltin := slices.Contains(RustBuiltins, f.Name) && (f.File == "" || strings.HasSuffix(f.File, ".rs"))
+	isBuiltin := slices.Contains(RustBuiltins, f.Name) && (f.File == "" || f.InRust())
 	return !f.Declared && f.FullFrame != UnknownFrame && !f.InLibrary() && !isBuiltin &&
 		!libraryCrates.MatchString(f.Demangled)
 }

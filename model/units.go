@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
 )
 
 // Bytes is a size, or a difference between sizes.
@@ -59,3 +60,9 @@ type Position struct {
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
 }
+
+// WithoutColumn returns what all positions on the same line have in common.
+func (p Position) WithoutColumn() Position { return Position{File: p.File, Line: p.Line} }
+
+// InRust reports whether the file is one of Rust.
+func (p Position) InRust() bool { return strings.HasSuffix(p.File, ".rs") }

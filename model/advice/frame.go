@@ -3,7 +3,6 @@ package advice
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/bpfstack/bpfstack/model"
 	"github.com/bpfstack/bpfstack/model/lists"
@@ -104,7 +103,7 @@ func (f *frame) gather(s *model.Slot, at slotIndex, declared map[declaration]*va
 // isInitializer reports whether an occupant is an unnamed one that only fills a variable of its slot.
 // Rust's debug info starts a variable only after the statement that fills it.
 func isInitializer(s *model.Slot, part *model.Occupant) bool {
-	if part.Name != "" || !strings.HasSuffix(part.File, ".rs") {
+	if part.Name != "" || !part.InRust() {
 		return false
 	}
 	for i := range s.Occupants {

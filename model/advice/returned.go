@@ -12,7 +12,7 @@ import (
 // isReturned reports whether an occupant is a large value on its way out of a Rust library. The variable is the
 // library's, but it is there because the user's line asks for it by value.
 func isReturned(o *model.Occupant) bool {
-	return o.Library != "" && o.Kind != model.KindSpill && o.Size >= worthwhile && strings.HasSuffix(o.File, ".rs")
+	return o.Library != "" && o.Kind != model.KindSpill && o.Size >= worthwhile && o.InRust()
 }
 
 // readInPlace offers to do without the copies that each line gets from a library.

@@ -83,7 +83,7 @@ func alike[K comparable](spills []*model.Occupant, key func(*model.Occupant) K) 
 // isPiece reports whether a spill holds part of a word that is read byte by byte for want of alignment.
 func isPiece(s *model.Spill) bool { return s.Loaded == 1 || s.Loaded == 2 || s.Joined }
 
-func lineOf(o *model.Occupant) model.Position { return model.Position{File: o.File, Line: o.Line} }
+func lineOf(o *model.Occupant) model.Position { return o.WithoutColumn() }
 
 func rootOf(o *model.Occupant) model.Variable { return o.Spill.Root }
 

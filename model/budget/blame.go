@@ -68,7 +68,7 @@ func (c *candidate) occupants(steps []model.Step) []Occupant {
 			first := share.Slot.Largest()
 			key := Occupant{
 				Name: first.Label(), Type: first.Type, Function: function.ID, FunctionLabel: function.Label(),
-				Position: model.Position{File: first.File, Line: first.Line}, spill: first.Kind == model.KindSpill,
+				Position: first.WithoutColumn(), spill: first.Kind == model.KindSpill,
 			}
 			if _, found := seen[key]; !found {
 				seen[key] = len(occupants)

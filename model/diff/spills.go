@@ -77,8 +77,7 @@ func pointAtSpills(cause *Cause, before, after *model.Function) {
 	if len(spills) == 0 {
 		return
 	}
-	lineOf := func(o *model.Occupant) model.Position { return model.Position{File: o.File, Line: o.Line} }
-	byLine := lists.Commonest(spills, lineOf)
+	byLine := lists.Commonest(spills, (*model.Occupant).WithoutColumn)
 	names := lists.Map(byLine, func(same []*model.Occupant) string {
 		what := spillValue(same[0])
 		if len(same) > 1 || what == "" {
@@ -86,6 +85,6 @@ func pointAtSpills(cause *Cause, before, after *model.Function) {
 		}
 		return fmt.Sprintf("%s (%s:%d)", what, path.Base(same[0].File), same[0].Line)
 	})
-	cause.Position = lineOf(byLine[0][0])
+	cause.Position = byLine[0][0].WithoutColumn()
 	cause.Message += fmt.Sprintf("; %s: %s", lead, phrase.List(names, mostSpillLines))
 }

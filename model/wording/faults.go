@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -181,11 +180,10 @@ func label(object *model.Object, id model.FunctionID) string {
 }
 
 func (f Fault) inRust() bool {
-	file := f.File
-	if occupant := f.Places[0].Occupant; occupant != nil {
-		file = cmp.Or(occupant.File, file)
+	if occupant := f.Places[0].Occupant; occupant != nil && occupant.File != "" {
+		return occupant.InRust()
 	}
-	return strings.HasSuffix(file, ".rs")
+	return f.InRust()
 }
 
 func (f Fault) accessKind() string {

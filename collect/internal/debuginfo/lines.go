@@ -92,14 +92,11 @@ func (f *Function) LocateOwn(at code.Index) (model.Position, []model.InlinedCall
 
 // OwnLine returns the file and line that [Function.LocateOwn] gives.
 func (f *Function) OwnLine(at code.Index) model.Position {
-	var position model.Position
 	if row, ok := f.rowAt(at); ok && !f.inLibrary[row] {
-		position = f.rows[row].Position
-	} else {
-		position, _ = f.LocateOwn(at)
+		return f.rows[row].WithoutColumn()
 	}
-	position.Column = 0
-	return position
+	position, _ := f.LocateOwn(at)
+	return position.WithoutColumn()
 }
 
 // ownRow stands in for the inlined calls that a stripped object lacks: for a row in a library,

@@ -41,7 +41,7 @@ func (f *frame) findMakers(t *tenant, s *originSearch) {
 	for i := 0; i < len(s.found) && len(t.givers) < maxLines; i++ {
 		switch o := s.found[i]; {
 		case o.at == onEntry:
-			t.addGiver(giver{Position: model.Position{File: f.Debug.Position.File, Line: f.Debug.Position.Line}})
+			t.addGiver(giver{Position: f.Debug.Position.WithoutColumn()})
 		case o.register != insn.FramePointer && f.endsWidening(o.at):
 			// The shifts have the line of whatever needs the wider value.
 			s.fromRegister(holder{o.register, o.at - 1}, value{})

@@ -16,18 +16,14 @@ type wantedLine struct {
 	hasCode bool
 }
 
-func withoutColumn(p model.Position) model.Position {
-	return model.Position{File: p.File, Line: p.Line}
-}
-
 // sourceLines returns the lines of the occupants, their givers and the peak, with their text and their live bytes.
 func (f *frame) sourceLines(peak *model.Peak) []model.SourceFile {
 	lines, numbers := map[model.Position]*wantedLine{}, map[int]bool{}
 	want := func(p model.Position, at code.Index) {
-		old, live := lines[withoutColumn(p)], f.liveBytes[at]
+		old, live := lines[p.WithoutColumn()], f.liveBytes[at]
 		if p.Line != 0 && (old == nil || live > old.Live || live == old.Live && at < old.Instruction) {
 			line := model.SourceLine{Line: p.Line, Live: live, Instruction: at}
-			lines[withoutColumn(p)], numbers[p.Line] = &wantedLine{SourceLine: line}, true
+			lines[p.WithoutColumn()], numbers[p.Line] = &wantedLine{SourceLine: line}, true
 		}
 	}
 	for _, t := range f.tenants {
@@ -47,7 +43,7 @@ func (f *frame) sourceLines(peak *model.Peak) []model.SourceFile {
 		if !numbers[run.Line] {
 			continue
 		}
-		if line := lines[withoutColumn(run.Position)]; line != nil {
+		if line := lines[run.WithoutColumn()]; line != nil {
 			f.measure(line, run)
 		}
 	}
@@ -55,7 +51,7 @@ func (f *frame) sourceLines(peak *model.Peak) []model.SourceFile {
 	for _, t := range f.tenants {
 		o := t.occupant
 		explained := o.Name != "" || o.Spill != nil && o.Spill.Value != "" && f.Debug.Described
-		if line := lines[withoutColumn(o.Position)]; line != nil && !explained {
+		if line := lines[o.WithoutColumn()]; line != nil && !explained {
 			o.Text = line.Text
 		}
 	}

@@ -66,15 +66,11 @@ func newBand(occupant model.Occupant, slot *model.Slot, home string) *band {
 // addLines adds those that are new, whatever their column.
 func addLines(lines []model.Position, more ...model.Position) []model.Position {
 	for _, position := range more {
-		if line := lineOf(position); line.Line > 0 {
+		if line := position.WithoutColumn(); line.Line > 0 {
 			lines = lists.AppendNew(lines, line)
 		}
 	}
 	return lines
-}
-
-func lineOf(position model.Position) model.Position {
-	return model.Position{File: position.File, Line: position.Line}
 }
 
 // otherGivers leaves out the lines that are among the band's places.
@@ -123,7 +119,7 @@ func (b *band) absorb(other *band) {
 	if b.Type != other.Type {
 		b.Type, b.Layout = "", 0
 	}
-	if lineOf(b.Position) != lineOf(other.Position) {
+	if b.WithoutColumn() != other.WithoutColumn() {
 		b.Position, b.Text = model.Position{}, ""
 	}
 	b.SizeBound = cmp.Or(b.SizeBound, other.SizeBound)

@@ -109,7 +109,7 @@ func (v *functionView) addSource() {
 		row.Places, row.Givers = pane.links(row.places, mostPlaces), pane.links(row.otherGivers(), 1)
 	}
 	if v.Peak != nil {
-		v.PeakAt = link{place(v.Peak.Position), pane.fragments[lineOf(v.Peak.Position)]}
+		v.PeakAt = link{place(v.Peak.Position), pane.fragments[v.Peak.WithoutColumn()]}
 	}
 	v.AtPeak = newPeakView(v.Function, rows, prefix+"p")
 	if len(v.Areas) > 0 {

@@ -45,7 +45,7 @@ func newSourcePane(function *model.Function, rows []*bandRow, prefix string) sou
 	}
 	var peak model.Position
 	if function.Peak != nil && function.Peak.Bytes > 0 {
-		peak = lineOf(function.Peak.Position)
+		peak = function.Peak.WithoutColumn()
 	}
 
 	pane := sourcePane{fragments: map[model.Position]string{}, home: function.File}
